@@ -1,0 +1,37 @@
+from .datasets.load import load_dataset as load_dataset
+from .datasets.simulate import simulate_trips as simulate_trips
+from .evaluation.evaluate import Evaluation as Evaluation
+from .evaluation.evaluate import evaluate as evaluate
+from .evaluation.legs import to_legs as to_legs
+from .evaluation.plots import plot_discriminants as plot_discriminants
+from .evaluation.plots import plot_error_coverage as plot_error_coverage
+from .evaluation.plots import plot_timeline as plot_timeline
+from .evaluation.plots import plot_turns_stops as plot_turns_stops
+from .features.cell import CellTowerFeaturizer as CellTowerFeaturizer
+from .features.raw import RawWindows as RawWindows
+from .features.turn_stop import TurnStopFeaturizer as TurnStopFeaturizer
+from .features.window import WindowFeaturizer as WindowFeaturizer
+from .inference.detect import detect as detect
+from .inference.model_file import load_model as load_model
+from .inference.model_file import save_model as save_model
+from .inference.streaming import StreamingDetector as StreamingDetector
+from .io.read import read as read
+from .models.abstaining import AbstainingClassifier as AbstainingClassifier
+from .models.network import SensorCNN as SensorCNN
+from .models.raw_network import RawCNN as RawCNN
+from .models.samplers import NoveltySampler as NoveltySampler
+from .models.samplers import RedundancySampler as RedundancySampler
+from .models.smoothing import SmoothedClassifier as SmoothedClassifier
+from .models.voting import SensorVotingClassifier as SensorVotingClassifier
+from .preprocessing.gravity import GravityRemover as GravityRemover
+from .recipes.collin import make_collin as make_collin
+from .recipes.detector import make_detector as make_detector
+from .recipes.fang import make_fang as make_fang
+from .recipes.monosense import make_monosense as make_monosense
+from .recipes.mstmd import make_mstmd as make_mstmd
+from .recording.cache import clear_cache as clear_cache
+from .recording.recording import Recording as Recording
+from .recording.rows import make_windows as make_windows
+from .recording.rows import windows_from_array as windows_from_array
+
+__version__: str

@@ -1,0 +1,1 @@
+"""Labelled rows, from a study on disk or from the simulator."""

@@ -1,0 +1,1 @@
+"""Featurizers: thin estimators over plain array functions."""

@@ -1,0 +1,1 @@
+"""Model files, the shipped model, and detection in batch or live."""

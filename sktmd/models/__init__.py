@@ -1,0 +1,1 @@
+"""Classifiers and samplers that know about sensors and time."""

@@ -1,0 +1,1 @@
+"""Transformers from rows to rows."""

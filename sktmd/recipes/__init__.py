@@ -1,0 +1,1 @@
+"""Ready-made, editable pipelines: the four papers and our own."""

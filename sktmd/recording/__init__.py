@@ -1,0 +1,1 @@
+"""Recordings, their units, resampling, and the rows that refer to them."""
