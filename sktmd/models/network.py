@@ -1,0 +1,115 @@
+"""The network that MSTMD trains on one sensor's features."""
+
+from math import ceil, sqrt
+from typing import Any
+
+import numpy as np
+
+from sktmd.models.neural import Layers, NetworkClassifier
+from sktmd.models.tables import check_choice, has_data
+
+CONVOLUTIONS = {
+    "standard": "Conv2D",
+    "separable": "SeparableConv2D",
+    "transposed": "Conv2DTranspose",
+}
+MIN_CONVOLVED_FEATURES = 64
+
+
+class SensorCNN(NetworkClassifier):
+    """A small convolutional network for a table of features, as in MSTMD.
+
+    Features are min-max scaled and laid out on a square padded with zeros. Then come one
+    convolution, max pooling, dropout, a dense layer and softmax. With few features a dense layer
+    takes the place of convolution and pooling. NaN becomes the column's training median, and
+    values are clipped to the training range. TensorFlow is imported by the first ``fit``.
+
+    Parameters
+    ----------
+    convolution : {"auto", "standard", "separable", "transposed", None}, default="auto"
+        ``None`` gives dense layers only. ``"auto"`` is ``"standard"`` from 64 features on, and
+        ``None`` below.
+    filters : int, default=52
+    kernel_size : int, default=3
+        The side of each filter.
+    pool_size : int, default=2
+    dropout : float, default=0.2
+    units : int, default=64
+        The width of each hidden dense layer.
+    learning_rate : float, default=0.01
+        Adam's first rate. It falls to 0 along a half cosine.
+    epochs : int, default=15
+        The paper has 30.
+    batch_size : int, default=256
+        The paper has 12. It is lowered where an epoch would have under 16 batches.
+    class_weight : "balanced", dict or None, default="balanced"
+        How much each mode counts.
+    random_state : int, RandomState or None, default=None
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (modes,)
+    network_ : keras.Model
+        From float32 features, unscaled and with NaN, to probabilities.
+    loss_curve_ : list of float
+        The training loss of each epoch.
+    """
+
+    def __init__(
+        self,
+        *,
+        convolution: str | None = "auto",
+        filters: int = 52,
+        kernel_size: int = 3,
+        pool_size: int = 2,
+        dropout: float = 0.2,
+        units: int = 64,
+        learning_rate: float = 0.01,
+        epochs: int = 15,
+        batch_size: int = 256,
+        class_weight: Any = "balanced",
+        random_state: Any = None,
+    ) -> None:
+        self.convolution = convolution
+        self.filters = filters
+        self.kernel_size = kernel_size
+        self.pool_size = pool_size
+        self.dropout = dropout
+        self.units = units
+        self.learning_rate = learning_rate
+        self.epochs = epochs
+        self.batch_size = batch_size
+        self.class_weight = class_weight
+        self.random_state = random_state
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        check_choice("convolution", self.convolution, ("auto", *CONVOLUTIONS, None))
+
+    def _body(self, layers: Layers, inputs: Any, X: np.ndarray) -> Any:
+        keras, n_features = layers.keras, X.shape[1]
+        scaled = _min_max(keras.ops, inputs, X)
+        kind = self.convolution
+        if kind == "auto":
+            kind = "standard" if n_features >= MIN_CONVOLVED_FEATURES else None
+        if kind is None:
+            return layers.trainable("Dense", int(self.units))(scaled)
+
+        side = max(ceil(sqrt(n_features)), int(self.kernel_size))
+        padded = keras.ops.pad(scaled, [[0, 0], [0, side**2 - n_features]])
+        square = keras.layers.Reshape((side, side, 1))(padded)
+        maps = layers.trainable(CONVOLUTIONS[kind], int(self.filters), int(self.kernel_size))(
+            square
+        )
+        # Without padding, pooling an odd side would lose the features at the square's edge.
+        pooled = keras.layers.MaxPooling2D(int(self.pool_size), padding="same")(maps)
+        return keras.layers.Flatten()(pooled)
+
+
+def _min_max(ops: Any, inputs: Any, X: np.ndarray) -> Any:
+    """Scale ``inputs`` by the range of each column of ``X``, with its median, and NaN, at 0."""
+    X = np.where(has_data(X.T), X, 0)
+    low, median, high = np.nanquantile(X, [0, 0.5, 1], axis=0, keepdims=True).astype(np.float32)
+    span = np.where(high > low, high - low, np.float32(1))
+    filled = ops.where(ops.isnan(inputs), median, inputs)
+    return (ops.minimum(ops.maximum(filled, low), high) - median) / span
