@@ -108,7 +108,9 @@ def windows_from_array(
     """
     check_positive(rate_hz=rate_hz)
     array = np.asarray(array)
-    names = [c for name in channels for c in (SENSORS[name].channels if name in SENSORS else [name])]
+    names = [
+        c for name in channels for c in (SENSORS[name].channels if name in SENSORS else [name])
+    ]
     if array.ndim != 3 or array.shape[1] != len(names) or not array.size:
         raise ValueError(
             f"Expected an array of shape (windows, {len(names)}, samples) for the channels "
@@ -121,7 +123,9 @@ def windows_from_array(
     }
     if sum(map(len, positions.values())) != len(names):
         groups = "; ".join(", ".join(SENSORS[sensor].channels) for sensor in MODEL_SENSORS)
-        raise ValueError(f"The channels {names} must be whole sensors, each once, out of: {groups}.")
+        raise ValueError(
+            f"The channels {names} must be whole sensors, each once, out of: {groups}."
+        )
     if trips is not None and len(trips) != len(array):
         raise ValueError(f"There are {len(array)} windows but {len(trips)} trips.")
     time = np.arange(array.shape[2]) / rate_hz

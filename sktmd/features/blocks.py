@@ -1,0 +1,84 @@
+"""Apply formulas to windows in blocks that fit the processor's cache, so memory stays flat."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from sktmd.features.base import timed_rows
+from sktmd.features.formulas import Formula
+from sktmd.features.windows import Windows, gather
+from sktmd.recording.recording import Recording
+from sktmd.recording.signal import Signal, n_samples
+
+_BLOCK_SAMPLES = 2**18
+
+
+class Column(NamedTuple):
+    """One feature: a formula, applied to windows of a named signal."""
+
+    name: str
+    signal: str
+    window_s: float
+    formula: Formula
+
+
+def fill_columns(
+    table: np.ndarray,
+    X: pd.DataFrame,
+    columns: Sequence[Column],
+    get_signal: Callable[[Recording, str], Signal | None],
+    rate_hz: float,
+    lookahead_s: float,
+) -> None:
+    """Write ``columns`` for the rows ``X`` into ``table``, of shape (columns, rows).
+
+    ``get_signal`` gives a recording's signal by name, or None if it lacks the sensor.
+    """
+    blocks: dict[tuple[str, float], _Block] = {}
+    for out, column in zip(table, columns, strict=True):
+        if (key := (column.signal, column.window_s)) not in blocks:
+            blocks[key] = _Block(n_samples(column.window_s, rate_hz), len(X), rate_hz)
+        blocks[key].outputs.append((out, column.formula))
+    for recording, rows, times in timed_rows(X):
+        for (name, window_s), block in blocks.items():
+            if (signal := get_signal(recording, name)) is not None:
+                position, length = signal.locate(times, window_s, lookahead_s)
+                found = length > 0
+                block.add(signal.values[0], position[found], length[found], rows[found])
+    for block in blocks.values():
+        block.flush()
+
+
+class _Block:
+    """Collects windows, from as many recordings as it takes, and computes them when full."""
+
+    def __init__(self, width: int, n_rows: int, rate_hz: float) -> None:
+        size = max(1, min(_BLOCK_SAMPLES // width, n_rows))
+        self.centred, self.mean = np.empty((size, width), np.float32), np.empty(size)
+        self.length, self.rows = np.empty(size, np.int64), np.empty(size, np.int64)
+        self.filled, self.rate_hz = 0, rate_hz
+        self.outputs: list[tuple[np.ndarray, Formula]] = []
+
+    def add(
+        self, values: np.ndarray, position: np.ndarray, length: np.ndarray, rows: np.ndarray
+    ) -> None:
+        while count := min(len(rows), len(self.rows) - self.filled):
+            free = slice(self.filled, self.filled + count)
+            gather(values, position[:count], length[:count], self.centred[free], self.mean[free])
+            self.length[free], self.rows[free] = length[:count], rows[:count]
+            position, length, rows = position[count:], length[count:], rows[count:]
+            self.filled += count
+            if self.filled == len(self.rows):
+                self.flush()
+
+    def flush(self) -> None:
+        known = np.isfinite(self.mean[: self.filled])  # a derived signal can lack its gravity
+        used = slice(self.filled) if known.all() else np.flatnonzero(known)
+        self.filled = 0
+        if known.any():
+            windows = Windows(self.centred[used], self.mean[used], self.length[used], self.rate_hz)
+            rows = self.rows[used]
+            for out, formula in self.outputs:
+                out[rows] = formula(windows)

@@ -1,0 +1,123 @@
+"""Features of the serving cell and its signal level."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from sktmd.features.base import Featurizer
+from sktmd.features.blocks import Column, fill_columns
+from sktmd.features.formulas import FORMULAS
+from sktmd.preprocessing.base import Context
+from sktmd.recording.cache import cached
+from sktmd.recording.jit import jit
+from sktmd.recording.recording import Recording
+from sktmd.recording.resample import resample
+from sktmd.recording.samples import Samples
+from sktmd.recording.signal import Signal
+
+_SIGNALS = ("id", "log", "linear")
+_ID_FEATURES = {"unique_cells": "distinct", "residence": "residence"}
+_LEVEL_FEATURES = ("variance", "mean_abs_step", "peak_frequency", "spectral_energy")
+
+
+class CellTowerFeaturizer(Featurizer):
+    """MonoSense's features of the serving cell: six, on two scales, over three windows.
+
+    They are the number of cells, the mean seconds in each, and the level's variance, mean step,
+    peak frequency and spectral energy. The last two are assumed, since our text of the paper does
+    not name its spectral features. The linear scale is in femtowatts, because milliwatts are too
+    small for scikit-learn's trees to split. Without signal, the last level holds.
+
+    Parameters
+    ----------
+    windows_s : sequence of float, default=(10, 30, 60)
+        The lengths of the windows.
+    scales : sequence of {"log", "linear"}, default=("log", "linear")
+        The scales of the level.
+    ping_pong_s : float, default=3.0
+        A visit to another cell that is this short, in the middle of a stay in one, is ignored.
+    rate_hz : float, default=1.0
+        The rate at which the serving cell is looked up.
+    lookahead_s : float, default=0.0
+        How far the windows reach past the row.
+    """
+
+    def __init__(
+        self,
+        windows_s: Sequence[float] = (10, 30, 60),
+        scales: Sequence[str] = ("log", "linear"),
+        ping_pong_s: float = 3.0,
+        rate_hz: float = 1.0,
+        lookahead_s: float = 0.0,
+    ) -> None:
+        self.windows_s = windows_s
+        self.scales = scales
+        self.ping_pong_s = ping_pong_s
+        self.rate_hz = rate_hz
+        self.lookahead_s = lookahead_s
+
+    def context(self) -> Context:
+        """How much signal this step needs before and after a row's end."""
+        past_s = max(self._windows_s()) + 2 * self.ping_pong_s + 1 / self.rate_hz
+        return Context(past_s, self.lookahead_s + self.ping_pong_s)
+
+    def _windows_s(self) -> tuple[float, ...]:
+        return tuple(np.atleast_1d(self.windows_s).tolist())
+
+    def _names(self) -> list[str]:
+        return [column.name for column in self._columns()]
+
+    def _fill(self, table: np.ndarray, X: pd.DataFrame) -> None:
+        source = partial(_get_signal, rate_hz=self.rate_hz, ping_pong_s=self.ping_pong_s)
+        fill_columns(table, X, self._columns(), source, self.rate_hz, self.lookahead_s)
+
+    def _columns(self) -> list[Column]:
+        scales = np.atleast_1d(self.scales).tolist()
+        if not scales or not set(scales) <= {"log", "linear"}:
+            raise ValueError(f"scales must be 'log', 'linear' or both, but is {self.scales!r}.")
+        columns = []
+        for window_s in self._windows_s():
+            for scale in scales:
+                features = [(name, "id", formula) for name, formula in _ID_FEATURES.items()]
+                features += [(name, scale, name) for name in _LEVEL_FEATURES]
+                columns += [
+                    Column(
+                        f"cell_{scale}_{name}_{window_s:g}s", signal, window_s, FORMULAS[formula]
+                    )
+                    for name, signal, formula in features
+                ]
+        return columns
+
+
+def _get_signal(
+    recording: Recording, name: str, rate_hz: float, ping_pong_s: float
+) -> Signal | None:
+    if "cell" not in recording:
+        return None
+    signal = _cell_signals(recording.samples("cell"), rate_hz, ping_pong_s)
+    return signal.with_values(signal.values[_SIGNALS.index(name)])
+
+
+@cached
+def _cell_signals(samples: Samples, rate_hz: float, ping_pong_s: float) -> Signal:
+    signal = resample(samples, "cell", rate_hz)
+    ids = pd.factorize(signal.values[0])[0]  # small numbers, which float32 can tell apart
+    filter_ping_pong(ids, signal.bounds, round(ping_pong_s * rate_hz))
+    level = pd.Series(signal.values[1]).ffill().to_numpy()
+    return signal.with_values(np.stack([ids, level, 10 ** (level / 10 + 12)]))
+
+
+@jit
+def filter_ping_pong(ids: np.ndarray, bounds: np.ndarray, longest: int) -> None:
+    """Overwrite visits of up to ``longest`` samples that interrupt a longer stay in one cell."""
+    for run in range(len(bounds) - 1):
+        stay = 1
+        for i in range(bounds[run] + 1, bounds[run + 1]):
+            if ids[i] != ids[i - 1]:
+                for back in range(i + 1, min(i + min(longest, stay) + 1, bounds[run + 1])):
+                    if ids[back] == ids[i - 1]:
+                        ids[i:back] = ids[i - 1]
+                        break
+            stay = stay + 1 if ids[i] == ids[i - 1] else 1

@@ -1,0 +1,114 @@
+"""Features of one sensor over a window of time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sktmd.features.base import Featurizer
+from sktmd.features.blocks import Column, fill_columns
+from sktmd.features.formulas import FORMULAS, find_formula, from_function
+from sktmd.features.sets import SETS
+from sktmd.features.signals import SIGNALS, get_signal
+from sktmd.recording.sensors import check_sensor
+
+
+class WindowFeaturizer(Featurizer):
+    """Statistical, time and frequency features of one sensor.
+
+    A window ends at the row's ``end`` plus ``lookahead_s``. It is cut short at the edge of the
+    data, and gives NaN if less remains than both half of it and 2 s.
+
+    Parameters
+    ----------
+    sensor : {"accelerometer", "gyroscope", "magnetometer", "barometer"}
+        The sensor to read.
+    window_s : float, default=2.56
+        The length of the window.
+    features : str, callable or list of them, default="mstmd"
+        Any mix of the sets ``"mstmd"``, ``"fang7"``, ``"fang14"`` and ``"collin"``; single
+        features such as ``"vertical_std"``; and functions from an array of shape
+        (windows, samples) to one of shape (windows,), alone or as ``("vertical", function)``.
+        Without a signal's name, the norm or the pressure is used.
+    rate_hz : float, default=100.0
+        Every recording is resampled to this rate first.
+    lookahead_s : float, default=0.0
+        How far the window reaches past the row.
+
+    Examples
+    --------
+    >>> WindowFeaturizer("gyroscope", features=["std", "vertical_q90"]).get_feature_names_out()
+    array(['gyroscope_norm_std', 'gyroscope_vertical_q90'], dtype=object)
+    """
+
+    def __init__(
+        self,
+        sensor: str = "accelerometer",
+        window_s: float = 2.56,
+        features: str | Callable[..., Any] | Sequence[Any] = "mstmd",
+        rate_hz: float = 100.0,
+        lookahead_s: float = 0.0,
+    ) -> None:
+        self.sensor = sensor
+        self.window_s = window_s
+        self.features = features
+        self.rate_hz = rate_hz
+        self.lookahead_s = lookahead_s
+
+    def _names(self) -> list[str]:
+        return [column.name for column in self._columns()]
+
+    def _fill(self, table: np.ndarray, X: pd.DataFrame) -> None:
+        source = partial(get_signal, sensor=self.sensor, rate_hz=self.rate_hz)
+        fill_columns(table, X, self._columns(), source, self.rate_hz, self.lookahead_s)
+
+    def _columns(self) -> list[Column]:
+        check_sensor(self.sensor, tuple(SIGNALS))
+        columns: dict[str, Column] = {}
+        for item in self._items():
+            column = self._named(item) if isinstance(item, str) else self._custom(item)
+            if column.name in columns and not isinstance(item, str):
+                column = column._replace(name=f"{column.name}_{len(columns)}")
+            columns.setdefault(column.name, column)
+        if not columns:
+            raise ValueError("features is empty. Name a set, a feature or a function.")
+        return list(columns.values())
+
+    def _items(self) -> Iterator[Any]:
+        features: Any = self.features
+        for item in [features] if isinstance(features, str) or callable(features) else features:
+            if not isinstance(item, str) or item not in SETS:
+                yield item
+            elif self.sensor in SETS[item]:
+                yield from SETS[item][self.sensor]
+            else:
+                raise ValueError(
+                    f"The set {item!r} has no {self.sensor} features, only {list(SETS[item])}."
+                )
+
+    def _named(self, item: str) -> Column:
+        signal, _, feature = item.partition("_")
+        if signal not in SIGNALS[self.sensor]:
+            signal, feature = SIGNALS[self.sensor][0], item
+        if (formula := find_formula(feature)) is None:
+            raise ValueError(
+                f"Unknown feature {item!r}. Use a set ({', '.join(SETS)}), or a feature "
+                f"({', '.join(FORMULAS)}, q90, fft_2hz, band_1_3hz), perhaps after a signal "
+                f"({', '.join(SIGNALS[self.sensor])}) and an underscore."
+            )
+        return Column(f"{self.sensor}_{signal}_{feature}", signal, self.window_s, formula)
+
+    def _custom(self, item: Any) -> Column:
+        signals = SIGNALS[self.sensor]
+        signal, function = item if isinstance(item, tuple) else (signals[0], item)
+        if signal not in signals or not callable(function):
+            raise ValueError(
+                f"A feature is a name, a function, or a pair of a signal ({', '.join(signals)}) "
+                f"and a function, but got {item!r}."
+            )
+        name = getattr(function, "__name__", "custom").strip("<>")
+        return Column(
+            f"{self.sensor}_{signal}_{name}", signal, self.window_s, from_function(function)
+        )

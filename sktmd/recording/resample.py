@@ -1,0 +1,93 @@
+"""From a phone's uneven samples to an even signal."""
+
+import numpy as np
+
+from sktmd.recording.cache import cached
+from sktmd.recording.jit import jit
+from sktmd.recording.samples import Samples
+from sktmd.recording.signal import Signal, tick_at
+
+FILTER_REACH = 4  # output steps on each side
+_FINENESS = 256  # entries of the kernel's table for each output step
+_LAGS = np.arange(-FILTER_REACH * _FINENESS, FILTER_REACH * _FINENESS + 1) / _FINENESS
+_KERNEL = np.sinc(0.9 * _LAGS) * np.kaiser(len(_LAGS), 5.0)  # a low-pass at 0.45 of the rate
+
+
+@cached
+def resample(samples: Samples, sensor: str, rate_hz: float) -> Signal:
+    """Bring a sensor's samples to the ticks of ``rate_hz``, never across a gap.
+
+    Where the phone samples faster than ``rate_hz``, a windowed sinc filters out what would alias.
+    Elsewhere the samples are joined by straight lines, so a signal that is already on the ticks
+    stays as it is. The choice is made at each tick, since a phone's rate can change. A serving
+    cell is no quantity to average, and holds until its next sample.
+    """
+    time = samples.time
+    starts, stops = samples.bounds[:-1], samples.bounds[1:]
+    first = tick_at(time[starts], rate_hz)
+    counts = 1 - tick_at(-time[stops - 1], rate_hz) - first
+    runs = np.flatnonzero(counts > 1)
+    bounds = np.concatenate([[0], np.cumsum(counts[runs])])
+    # Pressure varies in its seventh digit, and cell ids are long.
+    dtype = np.float64 if sensor in ("barometer", "cell") else np.float32
+    out = np.empty((samples.values.shape[1], bounds[-1]), dtype)
+    signal = Signal(rate_hz, first[runs], bounds, out)
+    if sensor == "cell":
+        ticks = signal.time_at(np.arange(bounds[-1])) + 1e-4 / rate_hz
+        out[:] = samples.values[np.searchsorted(time, ticks, side="right") - 1].T
+    else:
+        parts = starts[runs], stops[runs], signal.first, bounds
+        _resample(time, samples.values, *parts, float(rate_hz), _KERNEL, out)
+    return signal
+
+
+@jit
+def _resample(
+    time: np.ndarray,
+    values: np.ndarray,
+    starts: np.ndarray,
+    stops: np.ndarray,
+    first: np.ndarray,
+    bounds: np.ndarray,
+    rate_hz: float,
+    kernel: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    # Three running sums serve one channel as well as three, and stay in registers.
+    b, c = values.shape[1] // 2, values.shape[1] - 1
+    step, scale = 1 / rate_hz, rate_hz * _FINENESS
+    reach = FILTER_REACH * step
+    for run in range(len(first)):
+        t, x = time[starts[run] : stops[run]], values[starts[run] : stops[run]]
+        last = len(t) - 1
+        low = near = high = 0  # t[low:high] is in the filter's reach; t[near] precedes the tick
+        hole = 0  # the last sample in reach that comes after too long a step to filter across
+        for i in range(bounds[run], bounds[run + 1]):
+            now = (first[run] + i - bounds[run]) * step
+            while near < last - 1 and t[near + 1] <= now:
+                near += 1
+            while low < last and t[low] <= now - reach:
+                low += 1
+            while high <= last and t[high] < now + reach:
+                if high and t[high] - t[high - 1] > 1.5 * step:
+                    hole = high
+                high += 1
+            dense = high - low > 2 * FILTER_REACH + 1 and hole <= low
+            if dense and t[low] <= now <= t[high - 1]:
+                total = sum_a = sum_b = sum_c = 0.0
+                for j in range(low, high):
+                    lag = int((t[j] - now + reach) * scale + 0.5)
+                    weight = kernel[lag] * (t[min(j + 1, high - 1)] - t[max(j - 1, low)])
+                    total += weight
+                    sum_a += weight * (x[j, 0] - x[near, 0])
+                    sum_b += weight * (x[j, b] - x[near, b])
+                    sum_c += weight * (x[j, c] - x[near, c])
+                share = 1 / total
+            else:
+                share = min(max((now - t[near]) / (t[near + 1] - t[near]), 0.0), 1.0)
+                sum_a = x[near + 1, 0] - x[near, 0]
+                sum_b = x[near + 1, b] - x[near, b]
+                sum_c = x[near + 1, c] - x[near, c]
+            out[0, i] = x[near, 0] + share * sum_a
+            out[b, i] = x[near, b] + share * sum_b
+            out[c, i] = x[near, c] + share * sum_c
