@@ -4,28 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import fft
 from scipy.ndimage import gaussian_filter1d
 
 from sktmd.datasets.profiles import Profile
 from sktmd.recording.sensors import STANDARD_GRAVITY
 
 ROUTE_HZ = 10.0
-
-
-def noise(
-    rng: np.random.Generator, n: int, rate_hz: float, peak_hz: float, channels: int = 1
-) -> np.ndarray:
-    """Noise that is strongest around ``peak_hz``, shape (channels, n).
-
-    Its variance is 1 at an unlimited rate. A lower rate loses what lies above its Nyquist
-    frequency, as behind a phone's own filter.
-    """
-    size = fft.next_fast_len(n, real=True)
-    ratio = fft.rfftfreq(size, 1 / rate_hz) / peak_hz
-    density = 4 / (np.pi * peak_hz) * (ratio / (1 + ratio**2)) ** 2  # its integral is 1
-    spectrum = fft.rfft(rng.standard_normal((channels, size), np.float32))
-    return fft.irfft(spectrum * np.sqrt(density * rate_hz / 2).astype(np.float32), size)[:, :n]
 
 
 def drift(rng: np.random.Generator, position: np.ndarray, length: float) -> np.ndarray:

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy import fft
 from scipy.spatial.transform import Rotation
 
 from sktmd.datasets.profiles import Profile
-from sktmd.datasets.route import drift, noise
+from sktmd.datasets.route import drift
 from sktmd.recording.sensors import STANDARD_GRAVITY
 
 BAROMETER_HZ = 5.0
@@ -113,12 +114,13 @@ def _shake(
 ) -> tuple[np.ndarray, np.ndarray]:
     """One leg's fast acceleration, and its roll, pitch and yaw about the route in radians."""
     n = len(pace)
+    time = np.arange(n) / rate_hz
     effort = (0.1 + 0.9 * np.sqrt(pace)).astype(np.float32)
-    rough = effort * np.exp(0.25 * drift(rng, np.arange(n) / rate_hz, 8))
-    force = noise(rng, n, rate_hz, profile.shake_hz, 3)
+    rough = effort * np.exp(0.25 * drift(rng, time, 8))
+    force = _vibration(rng, n, rate_hz, profile.shake_hz)
     force *= profile.shake_m_s2 * rough
     force[:2] *= 0.5
-    angles = noise(rng, n, rate_hz, 0.3, 3)
+    angles = np.array([drift(rng, time, 0.35) for _ in range(3)], np.float32)
     angles *= np.radians(profile.sway_deg) * effort
 
     def wave(hz: np.ndarray) -> np.ndarray:
@@ -134,8 +136,21 @@ def _shake(
     if profile.idle_hz:
         force[1:] += profile.engine_m_s2 * wave(profile.idle_hz * (1 + 0.8 * pace))
     # The phone settles between legs, so that its pose never jumps.
-    angles *= np.minimum(np.minimum(np.arange(n), np.arange(n)[::-1]) / rate_hz, 1)
+    angles *= np.minimum(time, time[::-1]).clip(max=1)
     return force, angles
+
+
+def _vibration(rng: np.random.Generator, n: int, rate_hz: float, peak_hz: float) -> np.ndarray:
+    """Noise on three axes that is strongest around ``peak_hz``.
+
+    Its variance is 1 at an unlimited rate. A lower rate loses what lies above its Nyquist
+    frequency, as behind a phone's own filter.
+    """
+    size = fft.next_fast_len(n, real=True)
+    ratio = fft.rfftfreq(size, 1 / rate_hz) / peak_hz
+    density = 4 / (np.pi * peak_hz) * (ratio / (1 + ratio**2)) ** 2  # its integral is 1
+    spectrum = fft.rfft(rng.standard_normal((3, size), np.float32))
+    return fft.irfft(spectrum * np.sqrt(density * rate_hz / 2).astype(np.float32), size)[:, :n]
 
 
 def _field(rng: np.random.Generator, route: pd.DataFrame) -> np.ndarray:
