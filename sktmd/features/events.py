@@ -84,7 +84,7 @@ def find_peaks(acceleration: Signal) -> tuple[np.ndarray, np.ndarray, np.ndarray
 
 @jit
 def _stretches(x: np.ndarray, bounds: np.ndarray, opens: float, closes: float) -> np.ndarray:
-    """First and last position of each stretch that rises above one level and stays above another."""
+    """First and last position of each stretch that passes ``opens`` and stays above ``closes``."""
     found, count = np.empty((len(x), 2), np.int64), 0
     for run in range(len(bounds) - 1):
         inside = False

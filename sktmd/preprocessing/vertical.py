@@ -37,11 +37,11 @@ def _adaptive(values: np.ndarray, first: np.ndarray, bounds: np.ndarray, hop: in
     out = np.empty_like(values)
     gravity, means = np.zeros(3), np.zeros((5, 3))
     for run in range(len(first)):
-        threshold, growth, frames = 1.0, 0.3, 0
+        threshold, growth = 1.0, 0.3
         # Frames end at multiples of the hop on the clock, wherever the run begins.
-        for edge in range(bounds[run] - first[run] % hop, bounds[run + 1], hop):
+        for count, edge in enumerate(range(bounds[run] - first[run] % hop, bounds[run + 1], hop)):
             start, stop = max(edge - hop, bounds[run]), min(edge + hop, bounds[run + 1])
-            mean, variance, distance = means[frames % 5], 0.0, 0.0
+            mean, variance, distance = means[count % 5], 0.0, 0.0
             for axis in range(3):
                 frame = values[axis, start:stop]
                 total = squares = 0.0
@@ -51,14 +51,13 @@ def _adaptive(values: np.ndarray, first: np.ndarray, bounds: np.ndarray, hop: in
                 mean[axis] = total / len(frame)
                 variance += squares / len(frame) - mean[axis] ** 2
                 distance += (mean[axis] - gravity[axis]) ** 2
-            frames += 1
             if distance > 4.0**2:  # the phone was turned
                 threshold = 1.0
             if edge - hop < bounds[run]:  # no whole frame yet
                 gravity[:] = mean
             elif variance >= 1.5:
                 for axis in range(3):
-                    gravity[axis] = means[: min(frames, 5), axis].mean()
+                    gravity[axis] = means[: min(count + 1, 5), axis].mean()
             elif variance < threshold:
                 gravity[:] = mean
                 threshold = (threshold + variance) / 2
