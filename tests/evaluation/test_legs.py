@@ -27,10 +27,10 @@ def test_joins_rows_in_any_order_and_counts_repeats_once():
 
 
 def test_a_gap_is_no_data_in_clock_time():
-    X = rows(np.append(clock(10, 10), 68 + clock(7, 10)), start_time="2024-06-06 09:00+02:00")
+    X = rows(np.append(clock(10, 10), 67 + clock(8, 10)), start_time="2024-06-06 09:00+02:00")
     legs = to_legs(X, [BUS] * 4, MODES)
     assert legs["mode"].tolist() == ["bus", "no data", "bus"]
-    assert legs["end"][1] == pd.Timestamp("2024-06-06 09:01:08+02:00")
+    assert legs["end"][1] == pd.Timestamp("2024-06-06 09:01:07+02:00")
     assert legs["confidence"].isna().tolist() == [False, True, False]
 
 

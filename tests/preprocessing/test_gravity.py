@@ -51,9 +51,11 @@ def test_splits_acceleration_at_any_pose(seed):
     t = clock(30)
     bounce, sway = 3 * np.sin(2 * np.pi * 5 / 3 * t), np.sin(2 * np.pi * 2.5 * t)
     recording = with_gravity(posed(t, seed, accelerometer=UP + np.c_[sway, 0 * t, bounce]))
-    np.testing.assert_allclose(recording["vertical"]["vertical"][5:29], bounce[500:2901], atol=0.05)
     np.testing.assert_allclose(
-        recording["horizontal"]["horizontal"][5:29], abs(sway[500:2901]), atol=0.05
+        recording["vertical"]["vertical"].loc[5:29], bounce[500:2901], atol=0.05
+    )
+    np.testing.assert_allclose(
+        recording["horizontal"]["horizontal"].loc[5:29], abs(sway[500:2901]), atol=0.05
     )
 
 
@@ -64,7 +66,7 @@ def test_recovers_when_the_phone_leaves_a_table_for_a_vehicle(tilt_deg):
     noise = np.random.default_rng(0).normal(size=(len(t), 3))
     values = np.where(t[:, None] < 120, UP + 0.005 * noise, tilted + 0.5 * noise)
     gravity = with_gravity(sktmd.Recording(accelerometer=(t, values)))["gravity"]
-    assert np.linalg.norm(gravity[128:] - tilted, axis=1).max() < 0.3
+    assert np.linalg.norm(gravity.loc[128:] - tilted, axis=1).max() < 0.3
 
 
 def test_other_columns_pass_through(trips):

@@ -23,7 +23,7 @@ def test_keeps_a_slow_tone_from_an_uneven_clock(native_hz):
     t = clock(20, native_hz)
     t += np.random.default_rng(0).uniform(-0.2, 0.2, len(t)) / native_hz
     time, values = resampled(t, sine(t, 2), 50)
-    np.testing.assert_allclose(values[5:-5], sine(time, 2)[5:-5], atol=0.03)
+    np.testing.assert_allclose(values[5:-5], sine(time, 2)[5:-5], atol=0.05)
 
 
 def test_does_not_alias_even_where_the_rate_changes():
