@@ -14,8 +14,10 @@ from sktmd.models.tables import (
     check_table,
     check_training_table,
     check_weights,
-    has_data,
+    filled_columns,
     mode_shares,
+    rows_to_predict,
+    rows_to_train,
     weigh_modes,
 )
 
@@ -91,6 +93,8 @@ def probabilities(classifier: Any, X: np.ndarray) -> np.ndarray:
 class NanTolerantClassifier(ClassifierMixin, BaseEstimator):
     """A classifier that takes NaN and predicts the mode of the highest probability."""
 
+    classes_: np.ndarray
+
     def predict(self, X: Any) -> np.ndarray:
         """The most probable mode of each row."""
         best = self.predict_proba(X).argmax(axis=1)
@@ -140,14 +144,9 @@ class AdaptedClassifier(NanTolerantClassifier):
         """Train on the rows of the table ``X`` that have any feature."""
         X, y = check_training_table(self, X, y)
         weights = check_weights(sample_weight, len(y))
-        rows = has_data(X) & (weights > 0)
-        if len(np.unique(y[rows])) < 2:
-            raise ValueError(
-                "The rows that have features and a weight hold only one class. Train on "
-                "recordings of at least two modes that have the sensors which this model reads."
-            )
+        rows = rows_to_train(X, y, weights)
         self.class_prior_ = mode_shares(y, weights)
-        self.columns_ = np.flatnonzero(has_data(X[rows].T))
+        self.columns_ = filled_columns(X[rows])
         table = X[np.ix_(rows, self.columns_)]
         self.estimator_ = fit_adapted(
             self.estimator, table, y[rows], weights[rows], self.class_weight, self.random_state
@@ -157,12 +156,7 @@ class AdaptedClassifier(NanTolerantClassifier):
     def predict_proba(self, X: Any) -> np.ndarray:
         """The probability of each mode, shape (rows, modes)."""
         X = check_table(self, X)[:, self.columns_]
-        rows = has_data(X)
-        if not rows.any():
-            raise ValueError(
-                "No row has any of the features that this model was trained on: its sensors are "
-                "missing, or the recordings are too short for its windows."
-            )
+        rows = rows_to_predict(X)
         result = np.where(rows[:, None], 0.0, self.class_prior_)
         known = np.searchsorted(self.classes_, self.estimator_.classes_)
         result[np.ix_(rows, known)] = probabilities(self.estimator_, X[rows])

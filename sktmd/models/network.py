@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from sktmd.models.neural import Layers, NetworkClassifier
-from sktmd.models.tables import check_choice, has_data
+from sktmd.models.neural import Layers, NetworkClassifier, Scaling
+from sktmd.models.tables import check_choice
 
 CONVOLUTIONS = {
     "standard": "Conv2D",
@@ -19,10 +19,10 @@ MIN_CONVOLVED_FEATURES = 64
 class SensorCNN(NetworkClassifier):
     """A small convolutional network for a table of features, as in MSTMD.
 
-    Features are min-max scaled and laid out on a square padded with zeros. Then come one
-    convolution, max pooling, dropout, a dense layer and softmax. With few features a dense layer
-    takes the place of convolution and pooling. NaN becomes the column's training median, and
-    values are clipped to the training range. TensorFlow is imported by the first ``fit``.
+    Each feature is clipped to its training range, divided by that range, and centred on its median,
+    which also stands in for NaN. The features are laid out on a square padded with zeros. Then
+    come one convolution, max pooling, dropout, a dense layer and softmax. With few features a
+    dense layer takes the place of convolution and pooling. The first ``fit`` imports TensorFlow.
 
     Parameters
     ----------
@@ -49,6 +49,10 @@ class SensorCNN(NetworkClassifier):
     Attributes
     ----------
     classes_ : ndarray of shape (modes,)
+    class_prior_ : ndarray of shape (modes,)
+        Each mode's share of the training rows, and the answer for a row that is all NaN.
+    columns_ : ndarray of int
+        The positions of the columns that had values in training. The others are ignored.
     network_ : keras.Model
         From float32 features, unscaled and with NaN, to probabilities.
     loss_curve_ : list of float
@@ -86,30 +90,22 @@ class SensorCNN(NetworkClassifier):
         super()._check_parameters()
         check_choice("convolution", self.convolution, ("auto", *CONVOLUTIONS, None))
 
-    def _body(self, layers: Layers, inputs: Any, X: np.ndarray) -> Any:
-        keras, n_features = layers.keras, X.shape[1]
-        scaled = _min_max(keras.ops, inputs, X)
+    def _scaling(self, X: np.ndarray) -> Scaling:
+        low, median, high = np.nanquantile(X, [0, 0.5, 1], axis=0, keepdims=True)
+        return Scaling(low, median, high, high - low)
+
+    def _body(self, layers: Layers, scaled: Any) -> Any:
+        keras, n_features = layers.keras, scaled.shape[1]
         kind = self.convolution
         if kind == "auto":
             kind = "standard" if n_features >= MIN_CONVOLVED_FEATURES else None
         if kind is None:
-            return layers.trainable("Dense", int(self.units))(scaled)
+            return layers.trainable("Dense", self.units)(scaled)
 
         side = max(ceil(sqrt(n_features)), int(self.kernel_size))
         padded = keras.ops.pad(scaled, [[0, 0], [0, side**2 - n_features]])
         square = keras.layers.Reshape((side, side, 1))(padded)
-        maps = layers.trainable(CONVOLUTIONS[kind], int(self.filters), int(self.kernel_size))(
-            square
-        )
+        maps = layers.trainable(CONVOLUTIONS[kind], self.filters, self.kernel_size)(square)
         # Without padding, pooling an odd side would lose the features at the square's edge.
         pooled = keras.layers.MaxPooling2D(int(self.pool_size), padding="same")(maps)
         return keras.layers.Flatten()(pooled)
-
-
-def _min_max(ops: Any, inputs: Any, X: np.ndarray) -> Any:
-    """Scale ``inputs`` by the range of each column of ``X``, with its median, and NaN, at 0."""
-    X = np.where(has_data(X.T), X, 0)
-    low, median, high = np.nanquantile(X, [0, 0.5, 1], axis=0, keepdims=True).astype(np.float32)
-    span = np.where(high > low, high - low, np.float32(1))
-    filled = ops.where(ops.isnan(inputs), median, inputs)
-    return (ops.minimum(ops.maximum(filled, low), high) - median) / span

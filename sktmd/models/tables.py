@@ -44,9 +44,19 @@ def check_table(model: Any, X: Any, **options: Any) -> np.ndarray:
     return validate_data(model, X, reset=False, **ARRAY_OPTIONS, **options)
 
 
+def holds_recordings(X: Any) -> bool:
+    """Whether ``X`` is a table of rows that refer to recordings, rather than one of features."""
+    return isinstance(X, pd.DataFrame) and "recording" in X.columns
+
+
+def take_rows(data: Any, positions: np.ndarray) -> Any:
+    """Rows of a pandas object or an array, by position."""
+    return data.iloc[positions] if hasattr(data, "iloc") else np.asarray(data)[positions]
+
+
 def refuse_rows(model: Any, X: Any) -> None:
     """Raise a TypeError if ``X`` holds recordings where features are due."""
-    if isinstance(X, pd.DataFrame) and "recording" in X.columns:
+    if holds_recordings(X):
         raise TypeError(
             f"{type(model).__name__} takes features, but got rows of recordings. Put a featurizer "
             "before it in a Pipeline, as sktmd.make_mstmd() does."
@@ -85,7 +95,33 @@ def weigh_modes(y: np.ndarray, weights: np.ndarray, class_weight: Any) -> np.nda
 
 def has_data(X: np.ndarray) -> np.ndarray:
     """Whether each row has any value that is not NaN."""
-    return ~np.isnan(X).all(axis=1)
+    return ~np.isnan(X).all(axis=tuple(range(1, X.ndim)))
+
+
+def filled_columns(X: np.ndarray) -> np.ndarray:
+    """The positions of the columns, or channels, that have any value that is not NaN."""
+    return np.flatnonzero(has_data(X.swapaxes(0, 1)))
+
+
+def rows_to_train(X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Whether each row has data and weight. Raises a ValueError unless two modes have such rows."""
+    rows = has_data(X) & (weights > 0)
+    if len(np.unique(y[rows])) < 2:
+        raise ValueError(
+            "The rows that have features and a weight hold only one class. Train on "
+            "recordings of at least two modes that have the sensors which this model reads."
+        )
+    return rows
+
+
+def rows_to_predict(X: np.ndarray) -> np.ndarray:
+    """Whether each row has data. Raises a ValueError if none has."""
+    if not (rows := has_data(X)).any():
+        raise ValueError(
+            "No row has any of the sensors that this model was trained on. They are missing, or "
+            "too short for the model's windows."
+        )
+    return rows
 
 
 def check_choice(name: str, value: Any, choices: Any) -> None:

@@ -13,6 +13,7 @@ from sktmd.models.tables import (
     check_table,
     check_training_table,
     check_weights,
+    filled_columns,
     has_data,
     mode_shares,
 )
@@ -152,7 +153,7 @@ class SensorVotingClassifier(NanTolerantClassifier):
             rows = has_data(X[:, columns]) & (weights > 0)
             if not say[sensor] or len(np.unique(y[rows])) < 2:
                 continue
-            self.columns_[sensor] = columns[has_data(X[np.ix_(rows, columns)].T)]
+            self.columns_[sensor] = columns[filled_columns(X[np.ix_(rows, columns)])]
             choices = getattr(self, sensor), self.estimator, SensorCNN()
             self.estimators_[sensor] = fit_adapted(
                 next(choice for choice in choices if choice is not None),
@@ -209,7 +210,7 @@ class SensorVotingClassifier(NanTolerantClassifier):
         if self.sensors is None and not names:
             raise ValueError(
                 "The table has no column names, so the voter cannot tell the sensors apart. Call "
-                ".set_output(transform='pandas') on the pipeline, or give the columns with sensors=."
+                ".set_output(transform='pandas') on the pipeline, or name the columns in sensors=."
             )
         owners = [sensor_of(name) for name in names] if self.sensors is None else self.sensors
         for sensor in owners:
