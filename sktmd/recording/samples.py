@@ -84,7 +84,7 @@ def _as_arrays(sensor: str, data: Any) -> tuple[np.ndarray, np.ndarray]:
     if sensor == "cell" and isinstance(data, tuple | list) and len(data) == 3:
         if len(data[1]) != len(data[2]):
             raise ValueError(f"cell has {len(data[1])} ids but {len(data[2])} levels.")
-        data = (data[0], np.column_stack([_cell_numbers(data[1]), data[2]]))
+        data = (data[0], np.column_stack([cell_numbers(data[1]), data[2]]))
     if not isinstance(data, tuple | list) or len(data) != 2:
         raise TypeError(
             f"Give {sensor} as a pair (time in seconds, values), not as {type(data).__name__}."
@@ -107,7 +107,7 @@ def _as_arrays(sensor: str, data: Any) -> tuple[np.ndarray, np.ndarray]:
     return time, values
 
 
-def _cell_numbers(ids: Any) -> np.ndarray:
+def cell_numbers(ids: Any) -> np.ndarray:
     """Numbers for cell ids of any type, the same in every chunk and process."""
     ids = pd.Series(ids)
     if ids.dtype.kind in "iuf":

@@ -1,0 +1,77 @@
+"""What a reader hands over: sensors in our units, gathered from columns."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sktmd.io.cells import numbers
+from sktmd.io.names import split_name, unit_factor
+
+HOLD_S = 2.0
+NO_SIGNAL_DBM = -200
+UNKNOWN_INTEGER = 2**31 - 1  # Android's mark for a value that the radio did not report
+
+
+@dataclass
+class Signals:
+    """The arguments of a :class:`Recording`, while a reader collects them."""
+
+    start_time: pd.Timestamp | None = None
+    sensors: dict[str, tuple[Any, ...]] = field(default_factory=dict)
+    dropped: Counter[str] = field(default_factory=Counter)
+
+    def add(
+        self,
+        sensor: str,
+        time: np.ndarray,
+        columns: Sequence[pd.Series],
+        unit: str = "",
+        broken: int = 0,
+    ) -> None:
+        """Add the rows in which the sensor reported, in ``unit`` or else that of the header."""
+        parts = [numbers(column) for column in columns]
+        empty = np.logical_and.reduce([np.isnan(part) for part in parts])
+        if empty.all():
+            return
+        if empty.any():
+            rows = np.flatnonzero(~empty)
+            time, parts = time[rows], [part[rows] for part in parts]
+        for i, column in enumerate(columns):
+            _check_readable(f"the column {column.name!r}", parts[i])
+            if (factor := unit_factor(sensor, unit or split_name(column.name)[1])) != 1:
+                parts[i] = parts[i] * factor
+        _check_readable("the time column", time)
+        self.sensors[sensor] = (time, np.array(parts).T)
+        self.dropped[sensor] += broken
+
+    def add_cell(self, time: np.ndarray, ids: Any, level: np.ndarray, broken: int = 0) -> None:
+        """Add the serving cell. A level that stands for no signal becomes NaN."""
+        _check_readable("the time column", time[pd.notna(ids)])
+        signal = (level > NO_SIGNAL_DBM) & (level < UNKNOWN_INTEGER)
+        self.sensors["cell"] = (time, ids, np.where(signal, level, np.nan))
+        self.dropped["cell"] += broken
+
+    def thin_held(self) -> None:
+        """Leave out the copies that a logger writes of a sensor's last value.
+
+        One is kept every ``HOLD_S``, so that a steady value does not become a gap.
+        """
+        for sensor, (time, values) in self.sensors.items():
+            if not (time[1:] >= time[:-1]).all():
+                order = np.argsort(time, kind="stable")
+                time, values = time[order], values[order]
+            changed = np.append(True, (values[1:] != values[:-1]).any(axis=1))
+            with np.errstate(invalid="ignore"):
+                since = np.maximum.accumulate(np.where(changed, time, -np.inf))
+                periods = np.floor((time - since) / HOLD_S)
+            keep = changed | np.append(True, periods[1:] != periods[:-1])
+            self.sensors[sensor] = (time[keep], values[keep])
+
+
+def _check_readable(what: str, values: np.ndarray) -> None:
+    if np.count_nonzero(np.isfinite(values)) < len(values) / 2:
+        raise ValueError(f"Most cells of {what} are empty or unreadable.")
