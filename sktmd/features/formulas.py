@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -37,7 +37,9 @@ def _double_integral(w: Windows) -> np.ndarray:
 def _entropy(energy: np.ndarray, total: np.ndarray) -> np.ndarray:
     """Shannon's entropy, in bits, of each row's shares of its total."""
     share = energy * ratio(np.float32(1), total)[:, None]
-    return -np.einsum("ij,ij->i", share, np.log2(share + np.float32(1e-30)))
+    logs = share + np.float32(1e-30)
+    np.log(logs, out=logs)  # NumPy vectorises log on more processors than log2
+    return np.einsum("ij,ij->i", share, logs) / -np.log(2)
 
 
 def _peak_ratio(w: Windows) -> np.ndarray:
@@ -110,6 +112,7 @@ _PATTERNS: dict[str, Callable[..., np.ndarray]] = {
 }
 
 
+@cache
 def find_formula(name: str) -> Formula | None:
     """The formula of this name, such as ``std``, ``q90``, ``fft_2hz`` or ``band_1_3hz``."""
     for pattern, function in _PATTERNS.items():

@@ -44,9 +44,8 @@ class Windows:
     def ordered(self) -> np.ndarray:
         """The centred samples in rising order, followed by the padding."""
         ordered = self.centred.copy()
-        short = np.flatnonzero(self.length < self.width)
-        padding = np.arange(self.width) >= self.length[short, None]
-        ordered[short] = np.where(padding, np.inf, ordered[short])
+        for row in np.flatnonzero(self.length < self.width):
+            ordered[row, self.length[row] :] = np.inf
         ordered.sort()
         return ordered
 

@@ -35,10 +35,20 @@ def resample(samples: Samples, sensor: str, rate_hz: float) -> Signal:
     if sensor == "cell":
         ticks = signal.time_at(np.arange(bounds[-1])) + 1e-4 / rate_hz
         out[:] = samples.values[np.searchsorted(time, ticks, side="right") - 1].T
+    elif len(time) == bounds[-1] and _on_ticks(time, float(rate_hz)):
+        return signal.with_values(np.ascontiguousarray(samples.values.T, dtype))
     else:
         parts = starts[runs], stops[runs], signal.first, bounds
         _resample(time, samples.values, *parts, float(rate_hz), _KERNEL, out)
     return signal
+
+
+@jit
+def _on_ticks(time: np.ndarray, rate_hz: float) -> bool:
+    off = 0
+    for t in time:
+        off += abs(t * rate_hz - np.rint(t * rate_hz)) > 1e-6
+    return off == 0
 
 
 @jit
