@@ -37,7 +37,8 @@ def _plan_leg(rng: np.random.Generator, profile: Profile, duration_s: float) -> 
     speed, curvature = np.zeros((2, len(time)))
     if profile.speed_m_s:
         times, speeds, curvatures = _manoeuvres(rng, profile, duration_s)
-        speed = np.interp(time, times, speeds) * (1 + 0.04 * drift(rng, time, 10))
+        wavering = drift(rng, time, 5 + 0.5 * profile.speed_m_s / profile.traction_m_s2)
+        speed = np.interp(time, times, speeds) * (1 + 0.04 * wavering)
         speed = np.minimum(speed, profile.traction_m_s2 * (duration_s - 1 - time).clip(0))
         speed = gaussian_filter1d(speed, 0.5 * ROUTE_HZ)
         curvature = gaussian_filter1d(np.interp(time, times, curvatures), 0.5 * ROUTE_HZ)
