@@ -61,7 +61,7 @@ def evaluate(  # type: ignore[misc]  # the overloads abbreviate the options
     X : DataFrame
         Rows as from :func:`load_dataset`, or a table of features with the further columns
         ``trip``, ``start``, ``end`` and perhaps ``person``. Of such a table the classifier sees
-        the other numeric columns.
+        the columns that are named after a sensor, or if there are none, the other numeric ones.
     y : array-like of shape (rows,)
         The true modes, in the order of ``X``.
     hold_out : {"auto", "people", "trips"}, default="auto"
@@ -113,10 +113,10 @@ def evaluate(  # type: ignore[misc]  # the overloads abbreviate the options
 
     rows = X[[name for name in inputs.ROW_COLUMNS if name in X]]
     rows = rows.assign(group=groups.names, fold=folds, truth=y).set_axis(index)
-    results = Comparison()
+    results, notes = Comparison(), groups.notes + inputs.notes_on_columns(X)
     for i, name in enumerate(models):
         own = done[i * len(tests) : (i + 1) * len(tests)]
-        results[name] = _gather(str(name), groups.held_out, groups.notes, rows, own)
+        results[name] = _gather(str(name), groups.held_out, notes, rows, own)
     return results if several else results.popitem()[1]
 
 

@@ -25,15 +25,15 @@ def find_groups(X: pd.DataFrame, hold_out: str = "auto") -> Groups:
     person, trip, recording = (_labels(X, name) for name in ("person", "trip", "recording"))
     notes = []
     if hold_out != "trips" and person.notna().any():
-        names = _join(person, trip, recording)
+        names, overlap = _join_apart([person, trip], recording)
         if len(set(names)) > 1 and person.notna().all():
-            return Groups(names, "people", [])
+            return Groups(names, "people", overlap)
         if len(set(names)) > 1 and hold_out == "auto":
             note = (
                 f"{person.isna().mean():.0%} of the rows name no person and are held out by trip. "
                 "If those trips share people, the scores are too high for new people."
             )
-            return Groups(names, "people and trips", [note])
+            return Groups(names, "people and trips", [note, *overlap])
         notes.append(
             "All rows come from one person, or from people who travelled together, so trips are "
             "held out. The scores say nothing about new people."
@@ -43,16 +43,13 @@ def find_groups(X: pd.DataFrame, hold_out: str = "auto") -> Groups:
             "To hold out people, X['person'] must name a person in every row, and two or more "
             "who share no trip. Fill it in, or use hold_out='trips'."
         )
-    names = _join(trip, recording)
-    if len(set(names)) == 1 and trip.nunique() > 1:
-        names = _join(trip)
-        notes.append("The trips share a recording, so windows at their edges may overlap.")
+    names, overlap = _join_apart([trip], recording)
     if len(set(names)) == 1:
         raise ValueError(
             f"All rows belong to the one trip {names[0]!r}, and a trip is never split between "
             "training and test. Add more trips."
         )
-    return Groups(names, "trips", notes)
+    return Groups(names, "trips", notes + overlap)
 
 
 def assign_folds(y: np.ndarray, groups: np.ndarray, n_folds: int) -> np.ndarray:
@@ -75,12 +72,19 @@ def _labels(X: pd.DataFrame, name: str) -> pd.Series:
     )
 
 
-def _join(*columns: pd.Series) -> np.ndarray:
+def _join_apart(naming: list[pd.Series], recording: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Groups that keep recordings whole, unless that leaves one group; and a note if it does."""
+    if len(set(names := _join(naming, recording))) > 1:
+        return names, []
+    return _join(naming), ["The groups share a recording, so windows at their edges may overlap."]
+
+
+def _join(naming: list[pd.Series], *linking: pd.Series) -> np.ndarray:
     """Name the sets of rows that are linked by a shared value in any column.
 
-    The last of several columns only links; the first of the others that has a value names.
+    A set is named from the first of the columns ``naming`` in which it has values.
     """
-    naming = columns[:-1] or columns
+    columns = [*naming, *linking]
     if unplaced := int(pd.concat(naming, axis=1).isna().all(axis=1).sum()):
         raise ValueError(
             f"{unplaced} of {len(columns[0])} rows name no trip, so rows of one trip could fall "

@@ -47,8 +47,19 @@ def has_recordings(X: pd.DataFrame) -> bool:
 
 
 def feature_columns(X: pd.DataFrame) -> list[Any]:
-    """The numeric columns, but for those that say whose row it is and when."""
-    return [name for name in X.select_dtypes(["number", "bool"]) if name not in ROW_COLUMNS]
+    """The columns that are named after a sensor, or if there are none, all numeric ones.
+
+    A numeric column that came from the index could give away the mode.
+    """
+    return list(_sensor_columns(X)) or _numeric_columns(X)
+
+
+def notes_on_columns(X: pd.DataFrame) -> list[str]:
+    """A note on the numeric columns of a feature table that are not taken for features."""
+    unused = sorted(map(str, set(_numeric_columns(X)) - set(feature_columns(X))))
+    if has_recordings(X) or not unused:
+        return []
+    return [f"Not used as features, since their names begin with no sensor: {', '.join(unused)}."]
 
 
 def prepare(model: Any, X: pd.DataFrame) -> tuple[Any, pd.DataFrame]:
@@ -78,7 +89,7 @@ def sensors_in(X: pd.DataFrame) -> list[str]:
     if has_recordings(X):
         present = {sensor for recording, _ in by_recording(X) for sensor in recording.sensors}
     else:
-        columns = _sensor_columns(feature_columns(X))
+        columns = _sensor_columns(X)
         present = {sensor for name, sensor in columns.items() if X[name].notna().any()}
     return [sensor for sensor in MODEL_SENSORS if sensor in present]
 
@@ -87,14 +98,18 @@ def take_away(X: pd.DataFrame, sensor: str) -> pd.DataFrame:
     """``X`` as it would be if no phone had the sensor."""
     if has_recordings(X):
         return drop_sensors(X, sensor)
-    columns = _sensor_columns(feature_columns(X))
+    columns = _sensor_columns(X)
     return X.assign(**{name: np.float32("nan") for name in columns if columns[name] == sensor})
 
 
-def _sensor_columns(names: list[Any]) -> dict[str, str]:
+def _numeric_columns(X: pd.DataFrame) -> list[Any]:
+    return [name for name in X.select_dtypes(["number", "bool"]) if name not in ROW_COLUMNS]
+
+
+def _sensor_columns(X: pd.DataFrame) -> dict[str, str]:
     """The sensor of each column that is named after one."""
     sensors = {}
-    for name in names:
+    for name in _numeric_columns(X):
         with suppress(ValueError):
             sensors[name] = sensor_of(str(name))
     return sensors
