@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -27,7 +28,7 @@ _SPELLINGS = {
 _KEYS = {spelling for spellings in _SPELLINGS.values() for spelling in spellings}
 _SIDE_FILES = ("_events", "_stats", "_datatest")  # G-NetTrack writes these beside its log
 
-Index = str | os.PathLike[str] | pd.DataFrame
+Index: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 
 def read_index(index: Index, *, root: str | os.PathLike[str] | None = None) -> pd.DataFrame:

@@ -75,8 +75,9 @@ def _match(
         start, end = spans[label]
         if modes[label] != mode and mode is not None and start < reach - _SLACK_S:
             raise ValueError(
-                f"The labels {mode!r} and {modes[label]!r} overlap from {max(start, starts[0]):.0f} "
-                f"to {min(reach, end, ends[-1]):.0f} s. A moment can have only one mode."
+                f"The labels {mode!r} and {modes[label]!r} overlap from "
+                f"{max(start, times.min()):.1f} to {min(reach, end, times.max()):.1f} s. "
+                "A moment can have only one mode."
             )
         if modes[label] != mode or start > reach + _SLACK_S:
             begin, mode = start, modes[label]

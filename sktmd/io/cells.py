@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 MISSING = ["", "-", "--", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL", "None"]
-NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 TIME_OF_DAY = r"\d{1,2}:\d\d(?::\d\d(?:[.,:]\d+)?)?(?: ?[AaPp][Mm])?"
 _GROUPED = r"[-+]?[1-9]\d{0,2}(?:%s\d{3})+"
 _ZONE = r":\d\d(?:\.\d+)? ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)$"
@@ -32,14 +33,20 @@ def numbers(column: pd.Series) -> np.ndarray:
     if column.dtype.kind in "iuf":
         return column.to_numpy(np.float64, na_value=np.nan)
     cells = text(column)
-    if not cells.str.fullmatch(NUMBER).all():
+    if (odd := ~cells.str.fullmatch(NUMBER).fillna(True)).any():
+        cells[odd] = _with_plain_signs(cells[odd])
         cells = _with_decimal_point(cells)
         cells = cells.mask(~cells.str.fullmatch(NUMBER).fillna(True), "inf")
     return pc.cast(pa.array(cells), pa.float64()).to_numpy(zero_copy_only=False)
 
 
+def _with_plain_signs(cells: pd.Series) -> pd.Series:
+    cells = cells.str.normalize("NFKC").str.replace("\u2212", "-")
+    cells = cells.str.replace("[ '\u2019]", "", regex=True)
+    return cells.str.replace(r"^\((.+)\)$", r"-\1", regex=True)  # a spreadsheet's negative
+
+
 def _with_decimal_point(cells: pd.Series) -> pd.Series:
-    cells = cells.str.replace("\u2212", "-").str.replace("[ '\u00a0\u202f\u2019]", "", regex=True)
     commas = cells[cells.str.contains(",", regex=False, na=False)]
     if has_decimal_comma(commas):
         grouped = cells.str.fullmatch(_GROUPED % r"\." + r"(?:,\d+)?", na=False)
@@ -55,8 +62,13 @@ def _with_decimal_point(cells: pd.Series) -> pd.Series:
 
 def times_of_day(column: pd.Series) -> np.ndarray:
     """Cells such as 8:15, 8:15 PM or 08:15:02:3050 as seconds since midnight, otherwise NaN."""
+    cells = pa.array(text(column))
+    with suppress(pa.ArrowInvalid):  # an app's fixed form is ISO but for one mark, and much faster
+        iso = pc.binary_replace_slice(cells, 8, 9, ".")
+        stamps = pc.binary_replace_slice(iso, 0, 0, "1970-01-01 ").cast(pa.timestamp("us"))
+        return stamps.cast(pa.int64()).to_numpy(zero_copy_only=False) / 1e6
     rule = r"^(?P<h>\d\d?):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d)(?:[.,:](?P<f>\d+))?)? ?(?P<p>[ap]m)?$"
-    parts = pc.extract_regex(pa.array(text(column)), "(?i)" + rule).flatten()
+    parts = pc.extract_regex(cells, "(?i)" + rule).flatten()
     hour, minute, second, fraction = (
         pc.cast(pc.ascii_lpad(part, 1, "0"), pa.float64()).to_numpy(zero_copy_only=False)
         for part in parts[:4]

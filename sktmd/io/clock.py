@@ -9,6 +9,8 @@ from sktmd.recording.samples import MAX_STEP_S
 
 DAY_S = 86_400
 _EPOCH_S = (946_684_800, 4_102_444_800)  # the years 2000 to 2100
+_SPREADSHEET_DAYS = (36_526, 73_051)  # the same years
+_MIN_STEP_S = 5e-4
 _SAMPLE = 1000
 
 Clock = tuple[np.ndarray, pd.Timestamp | None]
@@ -61,7 +63,13 @@ def _from_numbers(column: pd.Series, unit: str, max_step_s: float) -> Clock:
 
 def _check_step(column: pd.Series, values: np.ndarray, factor: float, max_step_s: float) -> None:
     steps = np.diff(np.unique(values[: 100 * _SAMPLE]))
-    if len(steps) and (step := np.median(steps)) * factor >= max_step_s:
+    step = np.median(steps) if len(steps) else np.nan
+    if step < _MIN_STEP_S and _SPREADSHEET_DAYS[0] < np.median(values) < _SPREADSHEET_DAYS[1]:
+        raise ValueError(
+            f"The column {column.name!r} looks like a spreadsheet's day numbers. Format it as "
+            "dates before saving, or if it is in seconds, give units={'time': 's'}."
+        )
+    if step * factor >= max_step_s:
         raise ValueError(
             f"The column {column.name!r} advances by {step:.6g} a row, so its unit is unclear. "
             "State it, as in units={'time': 'ms'} or a header such as 'time (ms)'; the units are "

@@ -16,7 +16,7 @@ File = Path | zipfile.Path
 
 @contextmanager
 def naming(name: object) -> Iterator[None]:
-    """Turn a fault in the content of a file into a one-line ValueError that begins with its name."""
+    """Turn a fault in a file's content into a one-line ValueError that begins with its name."""
     try:
         yield
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
@@ -40,7 +40,7 @@ def is_data(path: Path | PurePosixPath) -> bool:
 def folder_files(folder: Path) -> list[File]:
     """The data files of a folder and of its subfolders, as deep as an unpacked export goes."""
     found = (path for pattern in ("*", "*/*", "*/*/*") for path in folder.glob(pattern))
-    return sorted(path for path in found if is_data(path) and path.is_file())
+    return [path for path in sorted(found) if is_data(path) and path.is_file()]
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """Column names and units, as people and apps spell them."""
 
 import re
+from collections.abc import Hashable
+from functools import lru_cache
 from math import pi
 
 from sktmd.recording.sensors import SENSORS, STANDARD_GRAVITY
@@ -60,21 +62,20 @@ SENSOR_FILES = {
 }
 
 
-def split_name(name: object) -> tuple[str, str]:
+@lru_cache(4096)
+def split_name(name: Hashable) -> tuple[str, str]:
     """A column's key and unit: ``Acc X (m/s^2)`` gives ``accx`` and ``m/s2``."""
     text, unit = str(name).strip().lower(), ""
-    if match := re.fullmatch(r"(.+?)[(\[](.*)[)\]]", text):
-        text, unit = match[1], _plain_unit(match[2])
-    elif (match := re.fullmatch(r"(.+?)(?: in |[_ ])([^_ ]+)", text)) and (
-        _plain_unit(match[2]) in _SUFFIX_UNITS
-    ):
+    bracketed = re.fullmatch(r"(.+?)[(\[](.*)[)\]]", text)
+    match = bracketed or re.fullmatch(r"(.+?)(?: in |[_ ])([^_ ]+)", text)
+    if match and (bracketed or _plain_unit(match[2]) in _SUFFIX_UNITS):
         text, unit = match[1], _plain_unit(match[2])
     elif _plain_unit(text) in UNITS["time"]:
         unit = _plain_unit(text)
     return re.sub(r"[\W_]", "", text), unit
 
 
-def key(name: object) -> str:
+def key(name: Hashable) -> str:
     """A name without its letter case, punctuation and unit."""
     return split_name(name)[0]
 

@@ -1,4 +1,7 @@
-"""phyphox: a table for each sensor, on a clock that stands still during pauses."""
+"""phyphox: a table for each sensor, on a clock that stands still during pauses.
+
+A folder of plain tables that are named for their sensors has the same shape, and is read here too.
+"""
 
 import re
 from collections.abc import Mapping
@@ -26,18 +29,19 @@ def read(
 
     A table's name decides what it holds, since Gravity has the header of Accelerometer.
     """
-    signals, events = Signals(), None
+    events = next((table for name, table in tables.items() if key(name) in _EVENT_TABLES), None)
+    if events is not None:  # the app's own headers state their units
+        units = {}
+    signals = Signals()
     for name, table in tables.items():
-        if key(name) in _EVENT_TABLES:
-            events = table
+        if table is events:
             continue
         with naming(name):
             own = {c: column for c, column in named.items() if key(column) in table.keys}
             part = plain.read(table, name, own, units)
             if twice := part.sensors.keys() & signals.sensors.keys():
                 raise ValueError(f"Another table also holds the {min(twice)}. Remove one.")
-        if part.start_time is not None:
-            _align(part, signals)
+        _align(part, signals)
         signals.sensors |= part.sensors
         signals.dropped.update(part.dropped)
     if events is not None and "event" in events.keys:
@@ -48,9 +52,9 @@ def read(
 
 def _align(part: Signals, whole: Signals) -> None:
     """Bring a table whose times are dates to the clock of the tables before it."""
-    whole.start_time = whole.start_time or part.start_time
-    if part.start_time is None or whole.start_time is None:
+    if part.start_time is None:
         return
+    whole.start_time = whole.start_time or part.start_time
     if (part.start_time.tz is None) != (whole.start_time.tz is None):
         raise ValueError("Only some of the tables state a time zone.")
     shift = (part.start_time - whole.start_time).total_seconds()

@@ -38,12 +38,11 @@ def read(table: Table, name: str) -> Signals:
             unit = "g" if sensor == "accelerometer" else ""
             signals.add(sensor, time, [table[k] for k in keys], unit, table.broken)
     if len(signals.sensors) > 1:
+        signals.thin_held()
         for sensor, (time, values) in signals.sensors.items():
             # Columns hold zeros until their sensor first reports.
-            reported = time >= np.fmin.reduce(time[values.any(axis=1)], initial=np.inf)
-            signals.sensors[sensor] = (time[reported], values[reported])
-        signals.sensors = {s: data for s, data in signals.sensors.items() if len(data[0])}
-        signals.thin_held()
+            first = next((i for i, row in enumerate(values) if row.any()), len(values))
+            signals.sensors[sensor] = (time[first:], values[first:])
     return signals
 
 

@@ -22,8 +22,8 @@ Columns = Mapping[str, str | Sequence[str]]
 
 def by_channel(columns: Columns) -> dict[str, str]:
     """The user's ``columns``, with each sensor spelled out as its channels."""
-    known = {name: (name,) for name in CHANNELS.values()}
-    known |= {name: sensor.channels for name, sensor in SENSORS.items()}
+    known = {name: sensor.channels for name, sensor in SENSORS.items()}
+    known |= {name: (name,) for name in CHANNELS.values()}
     named: dict[str, str] = {}
     for ours, theirs in columns.items():
         if ours not in known:
@@ -64,7 +64,7 @@ def read(table: Table, name: str, named: Mapping[str, str], units: Mapping[str, 
     for sensor, channels in sensors.items():
         columns = [found[channel] for channel in channels]
         if sensor == "cell":
-            _add_cell(signals, time, *columns, table.broken)
+            _add_cell(signals, time, found["cell_id"], found["level"], table.broken)
         else:
             signals.add(sensor, time, columns, units.get(sensor, ""), table.broken)
     for sensor in moving & signals.sensors.keys():
@@ -93,6 +93,8 @@ def _find_channels(table: Table, name: str, named: Mapping[str, str]) -> dict[st
                 f"columns={{{channel!r}: {choice[0]!r}}}."
             )
         found[channel] = table.frame[choice[0]]
+    if "time" not in found and (date := table.get("date")) is not None:
+        found["time"] = date
     return found
 
 

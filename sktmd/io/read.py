@@ -11,8 +11,8 @@ import pandas as pd
 from sktmd.io import (
     androsensor,
     gnettrack,
-    physics_toolbox,
     phyphox,
+    physics_toolbox,
     plain,
     sensor_logger,
     shl,
@@ -163,7 +163,7 @@ def _read_export(files: list[File], options: _Options) -> Signals:
             f"It holds {len(whole)} files, such as {whole[0].name}, that are not one export. "
             "Read one recording at a time, or many with load_dataset."
         )
-    tables = {}
+    tables: dict[str, Table] = {}
     for file in _needed(parts):
         with naming(file.name):
             tables |= read_tables(file, options.keys, as_text=key(file.stem) == "metadata")
@@ -186,7 +186,7 @@ def _read_tables(tables: dict[str, Table], options: _Options) -> Signals:
 
 
 def _read_table(table: Table, name: str, options: _Options) -> Signals:
-    if not options.named and not options.units:
+    if not any(key(column) in table.keys for column in options.named.values()):
         if sensor_logger.recognises(table):
             return sensor_logger.read({name: table}, options.platform)
         if androsensor.recognises(table):

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
+from typing import cast
 
 import pandas as pd
 
@@ -55,7 +57,7 @@ def read_motion(file: File) -> Signals:
     signals = Signals(start)
     for sensor, positions in _MOTION.items():
         signals.add(sensor, time, [frame[str(i)] for i in positions], broken=broken)
-    cells = file.parent / file.name.replace("Motion", "Cells")
+    cells = cast(Path, file.parent) / file.name.replace("Motion", "Cells")
     if cells.name != file.name and cells.is_file():
         _add_cells(signals, cells)
     return signals
@@ -77,7 +79,7 @@ def _add_cells(signals: Signals, file: File) -> None:
     if signals.start_time is None:
         time, signals.start_time = read_clock(stamps, "ms")
     else:
-        time = (numbers(stamps) - signals.start_time.value / 1e6) / 1000
+        time = (numbers(stamps) - signals.start_time.value / 10**6) / 1000
     signals.add_cell(time, ids, numbers(levels), len(lines) - len(rows))
 
 

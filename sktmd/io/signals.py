@@ -64,12 +64,16 @@ class Signals:
             if not (time[1:] >= time[:-1]).all():
                 order = np.argsort(time, kind="stable")
                 time, values = time[order], values[order]
-            changed = np.append(True, (values[1:] != values[:-1]).any(axis=1))
-            with np.errstate(invalid="ignore"):
-                since = np.maximum.accumulate(np.where(changed, time, -np.inf))
-                periods = np.floor((time - since) / HOLD_S)
-            keep = changed | np.append(True, periods[1:] != periods[:-1])
-            self.sensors[sensor] = (time[keep], values[keep])
+            keep = np.append(True, np.logical_or.reduce([v[1:] != v[:-1] for v in values.T]))
+            firsts = np.flatnonzero(keep)
+            lasts = np.append(firsts[1:], len(time)) - 1
+            long = (time[lasts] >= time[firsts] + HOLD_S) & np.isfinite(time[lasts])
+            for first, last in zip(firsts[long], lasts[long], strict=True):
+                periods = (time[first : last + 1] - time[first]) // HOLD_S
+                keep[first + 1 : last + 1] = periods[1:] != periods[:-1]
+            if not keep.all():
+                time, values = time[keep], values.T.compress(keep, axis=1).T
+            self.sensors[sensor] = (time, values)
 
 
 def _check_readable(what: str, values: np.ndarray) -> None:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 import pandas as pd
@@ -17,6 +18,7 @@ from sktmd.io.files import EXCEL_SUFFIXES, HEAD_BYTES, File, head, zip_files
 from sktmd.io.names import key
 
 MAX_TITLE_ROWS = 50
+_TAIL_ROWS = 100
 _SEPARATORS = ",;\t| "
 _GNETTRACK_TIME = "%Y.%m.%d_%H.%M.%S"
 
@@ -122,7 +124,7 @@ def _read_log(file: File, keys: Collection[str]) -> Table:
         return table.to_pandas(split_blocks=True), others
 
     data = file.read_bytes()
-    cut = _cut_off_bytes(data, separator)
+    cut = _cut_off_bytes(data[max(sum(map(len, lines[:at])), len(data) - HEAD_BYTES) :], separator)
     frame, others = parse(memoryview(data)[sum(map(len, lines[: at + 1])) : len(data) - cut])
     uneven = [row for line in others if any(map(str.strip, row := _split(line, separator)))]
     mendable = [(row + [""] * width)[:width] for row in uneven if not any(row[len(header) :])]
@@ -138,19 +140,19 @@ def _read_log(file: File, keys: Collection[str]) -> Table:
     return Table(frame, header, len(uneven) - len(mendable) + bool(cut))
 
 
-def _cut_off_bytes(data: bytes, separator: str) -> int:
+def _cut_off_bytes(tail: bytes, separator: str) -> int:
     """The length of the last line if it is unfinished, and otherwise 0.
 
     A missing line end proves nothing, since whole files lack it too. The line must also fall
     short of all the lines before it: in cells, or in the decimal mark or exponent of its last.
     """
-    *before, last = re.split(rb"\r\n?|\n", data[-HEAD_BYTES:])[-MAX_TITLE_ROWS:]
+    *before, last = re.split(rb"\r\n?|\n", tail)[-_TAIL_ROWS:]
 
     def parts(line: bytes) -> tuple[int, int]:
         *cells, final = line.split(separator.encode())
         return len(cells), len(re.findall(rb"[.,:]\d|[eE][-+]?\d", final))
 
-    shapes = [parts(line) for line in before[1:] if line.strip()]
+    shapes = [parts(line) for line in before if last and line.strip()]
     return len(last) if last.strip() and shapes and parts(last) < min(shapes) else 0
 
 
@@ -164,7 +166,7 @@ def _read_typed(file: File, keys: Collection[str]) -> Table:
         rows = list(csv.reader(lines[at:], delimiter=separator, skipinitialspace=True))
     except csv.Error as error:
         raise ValueError(f"This is not a table ({error}). Check its quotation marks.") from None
-    return _under_header(pd.DataFrame(rows, index=range(at, at + len(rows))))
+    return _under_header(pd.DataFrame(dict(enumerate(zip_longest(*rows)))).rename(lambda i: i + at))
 
 
 def _read_workbook(file: File, keys: Collection[str]) -> dict[str, Table]:
@@ -188,10 +190,10 @@ def _read_workbook(file: File, keys: Collection[str]) -> dict[str, Table]:
 
 
 def _read_parquet(file: File, keys: Collection[str], whole: bool) -> Table:
-    import pyarrow.parquet
+    from pyarrow.parquet import ParquetFile
 
     try:
-        parquet = pyarrow.parquet.ParquetFile(pa.BufferReader(file.read_bytes()))
+        parquet = ParquetFile(pa.BufferReader(file.read_bytes()))
         header = parquet.schema_arrow.names
         wanted = [name for name in header if whole or key(name) in keys]
         frame = parquet.read(wanted, use_pandas_metadata=True).to_pandas(split_blocks=True)
@@ -211,7 +213,7 @@ def _find_dialect(lines: list[str], keys: Collection[str]) -> tuple[int, str, li
     """The position of the header, the separator, and the lines split by it."""
     if not any(map(str.strip, lines)):
         raise ValueError("The file is empty.")
-    if "\0" in "".join(lines[:2]):
+    if "\0" in "".join(lines[:3]):
         raise ValueError("This is neither UTF-8 text nor another supported kind of file.")
     places = [(at, mark) for at in range(len(lines[:MAX_TITLE_ROWS])) for mark in _SEPARATORS]
     at, separator = max(places, key=lambda p: _score(_split(lines[p[0]], p[1]), keys))

@@ -65,7 +65,7 @@ def implausible(sensor: str, values: np.ndarray) -> np.ndarray:
     """Which samples lie outside what a phone can read. A cell's id is no measurement."""
     low, high = PLAUSIBLE[sensor]
     measured = values[:, -1:] if sensor == "cell" else values
-    return ((measured < low) | (measured > high)).any(axis=1)
+    return np.logical_or.reduce((measured < low) | (measured > high), axis=1)
 
 
 def _measure(sensor: str, samples: Samples, duration_s: float, dropped: int) -> dict:
