@@ -74,9 +74,13 @@ def _named(estimator: Any, name: str) -> dict[str, Any]:
 
 
 def repeat_by_weight(y: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Positions of rows, each repeated in proportion to its weight, so that no mode shrinks."""
+    """Positions of rows, each repeated in proportion to its weight.
+
+    No mode shrinks, unless that would take more than ``len(y)`` rows for each mode.
+    """
     modes = np.unique(y, return_inverse=True)[1]
-    lightest = (np.bincount(modes, weights) / np.bincount(modes)).min()
+    means = np.bincount(modes, weights) / np.bincount(modes)
+    lightest = max(means.min(), weights.mean() / len(means))
     # Rounding a running total spreads the fractions evenly over each mode, and needs no seed.
     order = np.argsort(modes, kind="stable")
     totals = np.cumsum(weights[order] / lightest).round().astype(int)

@@ -38,9 +38,9 @@ class SensorCNN(NetworkClassifier):
         The width of each hidden dense layer.
     learning_rate : float, default=0.01
         Adam's first rate. It falls to 0 along a half cosine.
-    epochs : int, default=15
+    epochs : int, default=10
         The paper has 30.
-    batch_size : int, default=256
+    batch_size : int, default=128
         The paper has 12. It is lowered where an epoch would have under 16 batches.
     class_weight : "balanced", dict or None, default="balanced"
         How much each mode counts.
@@ -69,8 +69,8 @@ class SensorCNN(NetworkClassifier):
         dropout: float = 0.2,
         units: int = 64,
         learning_rate: float = 0.01,
-        epochs: int = 15,
-        batch_size: int = 256,
+        epochs: int = 10,
+        batch_size: int = 128,
         class_weight: Any = "balanced",
         random_state: Any = None,
     ) -> None:

@@ -154,7 +154,7 @@ class SensorVotingClassifier(NanTolerantClassifier):
             if not say[sensor] or len(np.unique(y[rows])) < 2:
                 continue
             self.columns_[sensor] = columns[filled_columns(X[np.ix_(rows, columns)])]
-            choices = getattr(self, sensor), self.estimator, SensorCNN()
+            choices = getattr(self, sensor), self.estimator, SensorCNN(class_weight=None)
             self.estimators_[sensor] = fit_adapted(
                 next(choice for choice in choices if choice is not None),
                 X[np.ix_(rows, self.columns_[sensor])],

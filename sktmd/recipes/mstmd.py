@@ -50,6 +50,8 @@ def make_mstmd(
     frames = [(sensor, WindowFeaturizer(sensor)) for sensor in SETS["mstmd"]]
     features = FeatureUnion([*frames, ("turn_stop", TurnStopFeaturizer())])
     wrap = SensorVotingClassifier if variant == "voting" else AdaptedClassifier
-    classifier = wrap(SensorCNN() if estimator is None else estimator, random_state=random_state)
+    if estimator is None:
+        estimator = SensorCNN(class_weight=None)  # balancing is left to the step's own parameter
+    classifier = wrap(estimator, random_state=random_state)
     steps = [("gravity", GravityRemover()), ("features", features), ("classifier", classifier)]
     return Pipeline(steps).set_output(transform="pandas")
