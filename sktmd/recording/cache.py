@@ -1,6 +1,9 @@
 """A bounded store of derived signals, shared by all folds and featurizers of a process."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import wraps
 from threading import Lock
 from typing import Any, TypeVar, cast
 
@@ -10,7 +13,14 @@ MAX_BYTES = 2**30
 _ENTRY_BYTES = 1024  # keys and Python objects, so that tiny signals cannot pile up
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_store: cachetools.LRUCache = cachetools.LRUCache(MAX_BYTES, lambda v: v.nbytes + _ENTRY_BYTES)
+
+
+def _new_store() -> cachetools.LRUCache:
+    return cachetools.LRUCache(MAX_BYTES, lambda value: value.nbytes + _ENTRY_BYTES)
+
+
+_store = _new_store()
+_active: ContextVar[cachetools.LRUCache] = ContextVar("store", default=_store)
 _lock = Lock()
 
 
@@ -24,7 +34,28 @@ def cached(function: Function) -> Function:
     def key(*arguments: Any) -> tuple[Any, ...]:
         return function, *(getattr(argument, "digest", argument) for argument in arguments)
 
-    return cast(Function, cachetools.cached(_store, key, _lock)(function))
+    @wraps(function)
+    def look_up(*arguments: Any) -> Any:
+        store, name = _active.get(), key(*arguments)
+        with _lock:
+            value = store.get(name)
+        if value is None:
+            value = function(*arguments)
+            with _lock, suppress(ValueError):  # larger than the whole store
+                store[name] = value
+        return value
+
+    return cast(Function, look_up)
+
+
+@contextmanager
+def private_cache() -> Iterator[None]:
+    """Give this thread a store of its own for a while, for signals that are needed only once."""
+    token = _active.set(_new_store())
+    try:
+        yield
+    finally:
+        _active.reset(token)
 
 
 def clear_cache() -> None:
