@@ -1,0 +1,7 @@
+"""``python -m sktmd``."""
+
+import sys
+
+from sktmd.cli.main import main
+
+sys.exit(main())
