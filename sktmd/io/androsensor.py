@@ -23,8 +23,8 @@ def read(table: Table) -> Signals:
     signals.thin_held()
     if (date := table.get(_DATE)) is not None:
         elapsed = numbers(table[_ELAPSED])
-        rows = np.flatnonzero(np.isfinite(elapsed))
-        first = rows[np.argsort(elapsed[rows], kind="stable")[:10]]
-        starts = (dates(date.iloc[first]) - pd.to_timedelta(elapsed[first], "ms")).dropna()
-        signals.start_time = next(iter(starts), None)
+        first = int(np.nanargmin(elapsed))
+        stamp = dates(date[first : first + 1]).iloc[0]
+        if pd.notna(stamp) and np.isfinite(elapsed[first]):
+            signals.start_time = stamp - pd.Timedelta(milliseconds=elapsed[first])
     return signals

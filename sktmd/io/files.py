@@ -21,6 +21,8 @@ def naming(name: object) -> Iterator[None]:
         yield
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise ValueError(f"{name}: The zip is damaged or cut off ({error}).") from error
+    except UnicodeDecodeError as error:
+        raise ValueError(f"{name}: This is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
     except ValueError as error:
         raise ValueError(f"{name}: {' '.join(str(error).split())}") from error
 
@@ -55,6 +57,8 @@ def zip_files(path: File) -> Iterator[list[File]]:
                 f"The zip unpacks to {size_gib:.0f} GiB, and the limit is {MAX_UNPACKED_GIB} GiB. "
                 "Export shorter recordings."
             )
+        if any(member.header_offset < 0 for member in members):
+            raise zipfile.BadZipFile("bytes are missing")
         plain = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
         if any(member.flag_bits & 1 or member.compress_type not in plain for member in members):
             raise ValueError("The zip has a password or an unusual compression. Unpack it first.")

@@ -51,6 +51,8 @@ class Signals:
     def add_cell(self, time: np.ndarray, ids: Any, level: np.ndarray, broken: int = 0) -> None:
         """Add the serving cell. A level that stands for no signal becomes NaN."""
         _check_readable("the time column", time[pd.notna(ids)])
+        _check_readable("the level column", np.where(np.isnan(level), 0, level))
+        time = np.where(np.isinf(level), np.nan, time)  # unreadable is not the same as no signal
         signal = (level > NO_SIGNAL_DBM) & (level < UNKNOWN_INTEGER)
         self.sensors["cell"] = (time, ids, np.where(signal, level, np.nan))
         self.dropped["cell"] += broken
@@ -65,8 +67,8 @@ class Signals:
                 order = np.argsort(time, kind="stable")
                 time, values = time[order], values[order]
             keep = np.append(True, np.logical_or.reduce([v[1:] != v[:-1] for v in values.T]))
-            firsts = np.flatnonzero(keep)
-            lasts = np.append(firsts[1:], len(time)) - 1
+            edges = np.flatnonzero(np.diff(keep, append=True))
+            firsts, lasts = edges[::2], edges[1::2]  # of the runs of equal values
             long = (time[lasts] >= time[firsts] + HOLD_S) & np.isfinite(time[lasts])
             for first, last in zip(firsts[long], lasts[long], strict=True):
                 periods = (time[first : last + 1] - time[first]) // HOLD_S

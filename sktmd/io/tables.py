@@ -125,7 +125,7 @@ def _read_log(file: File, keys: Collection[str]) -> Table:
 
     data = file.read_bytes()
     cut = _cut_off_bytes(data[max(sum(map(len, lines[:at])), len(data) - HEAD_BYTES) :], separator)
-    frame, others = parse(memoryview(data)[sum(map(len, lines[: at + 1])) : len(data) - cut])
+    frame, others = parse(_body(data, sum(map(len, lines[: at + 1])), len(data) - cut))
     uneven = [row for line in others if any(map(str.strip, row := _split(line, separator)))]
     mendable = [(row + [""] * width)[:width] for row in uneven if not any(row[len(header) :])]
     if len(uneven) - len(mendable) > len(frame) + len(mendable):
@@ -138,6 +138,14 @@ def _read_log(file: File, keys: Collection[str]) -> Table:
         frame = pd.concat([frame, parse(buffer.getvalue().encode())[0]], ignore_index=True)
     frame.columns = list(wanted.values())
     return Table(frame, header, len(uneven) - len(mendable) + bool(cut))
+
+
+def _body(data: bytes, start: int, stop: int) -> bytes | memoryview:
+    """A part of ``data``, without any unclosed quotation mark, which would swallow later rows."""
+    if data.find(b'"', start) < 0 or data.count(b'"', start, stop) % 2 == 0:
+        return memoryview(data)[start:stop]
+    lines = data[start:stop].splitlines()
+    return b"\n".join(line.replace(b'"', b"") if line.count(b'"') % 2 else line for line in lines)
 
 
 def _cut_off_bytes(tail: bytes, separator: str) -> int:
@@ -157,10 +165,7 @@ def _cut_off_bytes(tail: bytes, separator: str) -> int:
 
 
 def _read_typed(file: File, keys: Collection[str]) -> Table:
-    try:
-        lines = file.read_bytes().decode("utf-8-sig").splitlines(keepends=True)
-    except UnicodeDecodeError:
-        raise ValueError("This is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
+    lines = file.read_bytes().decode("utf-8-sig").splitlines(keepends=True)
     at, separator, _ = _find_dialect(lines[:MAX_TITLE_ROWS], keys)
     try:
         rows = list(csv.reader(lines[at:], delimiter=separator, skipinitialspace=True))

@@ -68,7 +68,7 @@ def clean_samples(sensor: str, data: Any) -> tuple[Samples, int]:
     time, values = _as_arrays(sensor, data)
     given = len(time)
     needed = values[:, :1] if sensor == "cell" else values  # a cell's level is NaN without signal
-    if not np.isfinite(time.sum() + needed.sum()):
+    if not (np.isfinite(time).all() and np.isfinite(needed).all()):
         usable = np.isfinite(time) & np.isfinite(needed).all(axis=1)
         time, values = time[usable], values[usable]
     if not (time[1:] > time[:-1]).all():

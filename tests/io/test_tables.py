@@ -31,6 +31,7 @@ VARIANTS = {
     "trailing separators": "\n".join([HEADER, *(row + "," for row in ROWS)]),
     "repeated header": "\n".join([HEADER, *ROWS[:9], HEADER, *ROWS[9:]]),
     "unicode minus": CLEAN.replace("-", "\u2212"),
+    "a stray quotation mark": "\n".join([HEADER, *ROWS[:9], '"' + ROWS[9], *ROWS[10:]]),
     "no last line end": CLEAN.rstrip(),
 }
 
@@ -78,6 +79,13 @@ def test_forms_of_time(name, time, start):
     recording = sktmd.read(FRAME.drop(columns="time").assign(**{name: time}))
     assert recording.start_time == start
     assert_allclose(recording["gyroscope"].index, MOTION.time, atol=1e-6)
+
+
+def test_cells_tell_no_signal_from_an_unreadable_level():
+    frame = pd.DataFrame({"time": range(4), "cell_id": [*"aabb"], "level": ["-90", "", "?", "-80"]})
+    recording = sktmd.read(frame)
+    assert_allclose(recording["cell"]["level"], [-90, np.nan, -80])
+    assert recording.dropped == {"cell": 1}
 
 
 def test_seconds_keep_their_zero_and_the_frame_is_untouched():
