@@ -63,7 +63,7 @@ def detect(
     from sktmd.cli import recordings
 
     options = _read_options(columns, units, platform, timezone)
-    if recordings.detect(files, model, output, report, step, options):
+    if not recordings.detect(files, model, output, report, step, options):
         raise typer.Exit(1)
 
 

@@ -36,8 +36,8 @@ def detect(
     report: Path | None,
     step_s: float,
     read_options: dict[str, Any],
-) -> int:
-    """Find the legs of each file, and return how many files failed."""
+) -> bool:
+    """Find the legs of each file, and return whether everything succeeded."""
     from sktmd.inference.model_file import as_model  # inspect needs no model
 
     check_positive(step_s=step_s)
@@ -62,18 +62,27 @@ def detect(
                 yield recording, legs
 
     pending = results()
-    try:
-        if report is not None and (first := next(pending, None)):
-            from sktmd.evaluation.report import detection_report
+    reported = report is None or _report(pending, report)
+    deque(pending, maxlen=0)
+    if output is None:
+        for legs in tables:
+            _show_legs(legs)
+    elif tables:
+        write_legs(pd.concat(tables, ignore_index=True), output)
+    return reported and len(tables) == len(named)
 
-            write_report(detection_report(chain([first], pending)), report)
-    finally:  # the legs do not depend on the report
-        deque(pending, maxlen=0)
-        if tables and output is not None:
-            write_legs(pd.concat(tables, ignore_index=True), output)
-        elif tables:
-            _show_legs(pd.concat(tables, ignore_index=True))
-    return len(named) - len(tables)
+
+def _report(results: Iterator[tuple[Recording, pd.DataFrame]], path: Path) -> bool:
+    from sktmd.evaluation.report import detection_report  # which imports matplotlib
+
+    if (first := next(results, None)) is None:
+        return False
+    try:
+        write_report(detection_report(chain([first], results)), path)
+    except Exception as error:  # the legs do not depend on the report
+        complain("Error", f"{path}: {error!r}")
+        return False
+    return True
 
 
 def _name(files: Sequence[Path]) -> list[tuple[Path, str]]:
@@ -87,11 +96,14 @@ def _name(files: Sequence[Path]) -> list[tuple[Path, str]]:
 
 
 def _show_legs(legs: pd.DataFrame) -> None:
+    """One recording's legs under its name, which as a column would not fit most terminals."""
+    show(printable(legs["recording"].iloc[0]))
     lines = (
-        (name, _time(start), _time(end), mode, _cell(confidence, ".0%"))
-        for name, start, end, mode, confidence in legs.itertuples(index=False)
+        (_time(leg.start), _time(leg.end), leg.mode, _cell(leg.confidence, ".0%"))
+        for leg in legs.itertuples()
     )
-    show_table(list(legs.columns), lines)
+    show_table(["start", "end", "mode", "confidence"], lines)
+    show("")
 
 
 def inspect(file: Path, read_options: dict[str, Any]) -> None:
