@@ -14,7 +14,6 @@ from sktmd.models.smoothing import SmoothedClassifier
 from sktmd.models.tables import has_data, take_rows
 from sktmd.models.voting import sensor_of
 from sktmd.preprocessing.base import Context, RowTransformer
-from sktmd.preprocessing.gravity import GravityRemover
 from sktmd.recording.modes import UNKNOWN
 from sktmd.recording.recording import Recording
 from sktmd.recording.sensors import MODEL_SENSORS
@@ -31,7 +30,7 @@ class Stages:
     sensors : tuple of str
         Those of the features that had values in training.
     inputs : tuple of str
-        Those, and the accelerometer if the model needs gravity.
+        Those, and the accelerometer if they may need gravity from it.
     smoother : SmoothedClassifier or None
     threshold : float
         Under this probability, the model answers ``unknown``.
@@ -46,7 +45,7 @@ class Stages:
         if isinstance(model, SmoothedClassifier):
             self.smoother, model = model, model.estimator_
         steps = _flatten(model)
-        reading = [i for i, step in enumerate(steps[:-1]) if _row_transformers(step)]
+        reading = [i for i, step in enumerate(steps[:-1]) if _reads_rows(step)]
         if not reading:
             raise ValueError(
                 f"Expected a whole pipeline from rows to modes, such as sktmd.make_detector(), "
@@ -64,8 +63,7 @@ class Stages:
         self._columns = columns
         trained = set(map(sensor_of, names[columns]))
         self.sensors = self.inputs = tuple(s for s in MODEL_SENSORS if s in trained)
-        readers = [reader for step in self._featurizers for reader in _row_transformers(step)]
-        if any(isinstance(reader, GravityRemover) for reader in readers):
+        if trained & {"gyroscope", "magnetometer"}:
             self.inputs = tuple(dict.fromkeys(["accelerometer", *self.sensors]))
         self._belief, self._last_end = np.zeros(len(self.classes)), -np.inf
 
@@ -128,10 +126,8 @@ def _flatten(model: Any) -> list[Any]:
     return [inner for _, step in predicting_steps(model) for inner in _flatten(step)]
 
 
-def _row_transformers(step: Any) -> list[RowTransformer]:
-    return [
-        part for part in (step, *step.get_params().values()) if isinstance(part, RowTransformer)
-    ]
+def _reads_rows(step: Any) -> bool:
+    return any(isinstance(part, RowTransformer) for part in (step, *step.get_params().values()))
 
 
 def _members(union: FeatureUnion) -> list[Any]:
