@@ -1,4 +1,5 @@
 from .datasets.load import load_dataset as load_dataset
+from .datasets.simulate import simulate_recording as simulate_recording
 from .datasets.simulate import simulate_trips as simulate_trips
 from .evaluation.evaluate import Evaluation as Evaluation
 from .evaluation.evaluate import evaluate as evaluate
@@ -17,6 +18,8 @@ from .inference.model_file import save_model as save_model
 from .inference.streaming import StreamingDetector as StreamingDetector
 from .io.read import read as read
 from .models.abstaining import AbstainingClassifier as AbstainingClassifier
+from .models.augmenting import ContextMixer as ContextMixer
+from .models.augmenting import PhoneAugmenter as PhoneAugmenter
 from .models.network import SensorCNN as SensorCNN
 from .models.raw_network import RawCNN as RawCNN
 from .models.samplers import NoveltySampler as NoveltySampler

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sktmd.recording.modes import FAMILIES, NO_DATA
+from sktmd.recording.modes import FAMILIES, NO_DATA, family_names
 from sktmd.recording.timeline import Timeline, timeline
 
 COLUMNS = ["recording", "start", "end", "mode", "confidence"]
@@ -99,11 +99,10 @@ def _names(
     modes: np.ndarray, families: Mapping[str, Collection[str]]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """All that a leg can say, which modes each name covers, and the place of each mode's family."""
-    names = list(dict.fromkeys([*modes, *families]))
-    members, parent = np.eye(len(names), len(modes)), np.arange(len(modes))
-    for family, kin in families.items():
-        inside = np.array([mode in ({kin} if isinstance(kin, str) else kin) for mode in modes])
-        members[names.index(family), inside], parent[inside] = 1, names.index(family)
+    parents = family_names(modes, families)
+    names = list(dict.fromkeys([*modes, *parents]))
+    members, parent = np.eye(len(names), len(modes)), np.array([names.index(p) for p in parents])
+    members[parent, np.arange(len(modes))] = 1
     return np.array(names, object), members, parent
 
 

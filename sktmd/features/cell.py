@@ -8,7 +8,7 @@ import pandas as pd
 
 from sktmd.features.base import Featurizer
 from sktmd.features.blocks import Column, fill_columns
-from sktmd.features.formulas import FORMULAS
+from sktmd.features.formulas import find_formula
 from sktmd.preprocessing.base import Context
 from sktmd.recording.cache import cached
 from sktmd.recording.jit import jit
@@ -17,9 +17,15 @@ from sktmd.recording.resample import resample
 from sktmd.recording.samples import Samples
 from sktmd.recording.signal import Signal
 
-_SIGNALS = ("id", "log", "linear")
+_SIGNALS = ("id", "log", "linear", "step")
 _ID_FEATURES = {"unique_cells": "distinct", "residence": "residence"}
 _LEVEL_FEATURES = ("variance", "mean_abs_step", "peak_frequency", "spectral_energy")
+_INVARIANT = {
+    "id": "distinct residence",
+    "log": "std iqr range autocorrelation kurtosis residence mean_crossing_rate "
+    "band_0.005_0.04hz band_0.04_0.08hz band_0.08_0.2hz band_0.2_0.5hz",
+    "step": "mean q75 q90 max",
+}
 
 
 class CellTowerFeaturizer(Featurizer):
@@ -35,7 +41,10 @@ class CellTowerFeaturizer(Featurizer):
     windows_s : sequence of float, default=(10, 30, 60)
         The lengths of the windows.
     scales : sequence of {"log", "linear"}, default=("log", "linear")
-        The scales of the level.
+        The scales of the level, for MonoSense's features.
+    features : {"monosense", "invariant"}, default="monosense"
+        The linear scale gives away the level, and so the place. ``"invariant"`` has only the
+        cells, and the spread, rhythm and steps of the level in dB.
     ping_pong_s : float, default=3.0
         A visit to another cell that is this short, in the middle of a stay in one, is ignored.
     rate_hz : float, default=1.0
@@ -48,12 +57,14 @@ class CellTowerFeaturizer(Featurizer):
         self,
         windows_s: Sequence[float] = (10, 30, 60),
         scales: Sequence[str] = ("log", "linear"),
+        features: str = "monosense",
         ping_pong_s: float = 3.0,
         rate_hz: float = 1.0,
         lookahead_s: float = 0.0,
     ) -> None:
         self.windows_s = windows_s
         self.scales = scales
+        self.features = features
         self.ping_pong_s = ping_pong_s
         self.rate_hz = rate_hz
         self.lookahead_s = lookahead_s
@@ -74,21 +85,26 @@ class CellTowerFeaturizer(Featurizer):
         fill_columns(table, X, self._columns(), source, self.rate_hz, self.lookahead_s)
 
     def _columns(self) -> list[Column]:
+        return [
+            Column(f"cell_{name}_{window_s:g}s", signal, window_s, find_formula(formula))
+            for window_s in self._windows_s()
+            for name, signal, formula in self._features()
+        ]
+
+    def _features(self) -> list[tuple[str, str, str]]:
+        """The name, signal and formula of each feature of one window."""
+        if self.features == "invariant":
+            return [(f"{s}_{f}", s, f) for s, names in _INVARIANT.items() for f in names.split()]
+        if self.features != "monosense":
+            raise ValueError(f"features must be 'monosense' or 'invariant', not {self.features!r}.")
         scales = np.atleast_1d(self.scales).tolist()
         if not scales or not set(scales) <= {"log", "linear"}:
             raise ValueError(f"scales must be 'log', 'linear' or both, but is {self.scales!r}.")
-        columns = []
-        for window_s in self._windows_s():
-            for scale in scales:
-                features = [(name, "id", formula) for name, formula in _ID_FEATURES.items()]
-                features += [(name, scale, name) for name in _LEVEL_FEATURES]
-                columns += [
-                    Column(
-                        f"cell_{scale}_{name}_{window_s:g}s", signal, window_s, FORMULAS[formula]
-                    )
-                    for name, signal, formula in features
-                ]
-        return columns
+        features = []
+        for scale in scales:
+            features += [(f"{scale}_{name}", "id", f) for name, f in _ID_FEATURES.items()]
+            features += [(f"{scale}_{name}", scale, name) for name in _LEVEL_FEATURES]
+        return features
 
 
 def _get_signal(
@@ -97,7 +113,7 @@ def _get_signal(
     if "cell" not in recording:
         return None
     signal = _cell_signals(recording.samples("cell"), rate_hz, ping_pong_s)
-    return signal.with_values(signal.values[_SIGNALS.index(name)])
+    return signal.channel(_SIGNALS.index(name))
 
 
 @cached
@@ -106,7 +122,8 @@ def _cell_signals(samples: Samples, rate_hz: float, ping_pong_s: float) -> Signa
     ids = pd.factorize(signal.values[0])[0]  # small numbers, which float32 can tell apart
     filter_ping_pong(ids, signal.bounds, round(ping_pong_s * rate_hz))
     level = pd.Series(signal.values[1]).ffill().to_numpy()
-    return signal.with_values(np.stack([ids, level, 10 ** (level / 10 + 12)]))
+    step = np.abs(signal.with_values(level).steps()[0])
+    return signal.with_values(np.stack([ids, level, 10 ** (level / 10 + 12), step]))
 
 
 @jit

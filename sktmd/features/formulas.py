@@ -11,7 +11,7 @@ from sktmd.features.windows import Windows
 Formula = Callable[[Windows], np.ndarray]
 
 
-def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+def ratio(top: np.ndarray | np.floating, bottom: np.ndarray) -> np.ndarray:
     """``top / bottom``, and 0 where ``bottom`` is 0, so that a flat window has finite features."""
     return top / np.where(bottom > 0, bottom, np.inf)
 
@@ -76,6 +76,10 @@ def _band(low_hz: float, high_hz: float, w: Windows) -> np.ndarray:
     return 2 * w.power[:, low:high].sum(axis=1) / (w.length * w.width)
 
 
+def _share(low_hz: float, high_hz: float, w: Windows) -> np.ndarray:
+    return ratio(_band(low_hz, high_hz, w), w.variance)
+
+
 FORMULAS: dict[str, Formula] = {
     "mean": lambda w: w.mean,
     "std": lambda w: np.sqrt(w.variance),
@@ -101,6 +105,7 @@ FORMULAS: dict[str, Formula] = {
     "peak_frequency": lambda w: (w.peak + 1) * (w.total_power > 0) * w.rate_hz / w.width,
     "peak_amplitude": lambda w: w.amplitude(w.power[np.arange(len(w.peak)), w.peak]),
     "peak_ratio": _peak_ratio,
+    "peak_share": lambda w: ratio(w.power[np.arange(len(w.peak)), w.peak], w.total_power),
     "wavelet_entropy": lambda w: _entropy(w.wavelet_energy, w.wavelet_energy.sum(axis=1)),
     "wavelet_magnitude": lambda w: np.sqrt(w.wavelet_energy[:, 1:].sum(axis=1)),
 }
@@ -109,16 +114,20 @@ _PATTERNS: dict[str, Callable[..., np.ndarray]] = {
     r"q(\d\d?)": _quantile,
     rf"fft_{_NUMBER}hz": _fft,
     rf"band_{_NUMBER}_{_NUMBER}hz": _band,
+    rf"share_{_NUMBER}_{_NUMBER}hz": _share,
 }
 
 
 @cache
-def find_formula(name: str) -> Formula | None:
-    """The formula of this name, such as ``std``, ``q90``, ``fft_2hz`` or ``band_1_3hz``."""
+def find_formula(name: str) -> Formula:
+    """The formula of this name, such as ``std``, ``q90``, ``fft_2hz`` or ``band_1_3hz``.
+
+    Raises a KeyError if there is none.
+    """
     for pattern, function in _PATTERNS.items():
         if match := re.fullmatch(pattern, name):
             return partial(function, *map(float, match.groups()))
-    return FORMULAS.get(name)
+    return FORMULAS[name]
 
 
 def from_function(function: Callable[[np.ndarray], np.ndarray]) -> Formula:

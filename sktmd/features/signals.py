@@ -1,7 +1,10 @@
 """The one-dimensional signals that each sensor offers, by name."""
 
+from typing import Any
+
 import numpy as np
 
+from sktmd.features.ride import NEED_GRAVITY, RIDE_SIGNALS, ride_signals
 from sktmd.preprocessing.gravity import with_gravity
 from sktmd.recording.cache import cached
 from sktmd.recording.recording import Recording
@@ -13,10 +16,10 @@ from sktmd.recording.signal import Signal
 _VECTOR = ("norm", "x", "y", "z", "change", "vertical", "horizontal")
 # A feature that names no signal is computed on its sensor's first.
 SIGNALS = {
-    "accelerometer": (*_VECTOR, "xz", "zg"),
-    "gyroscope": _VECTOR,
-    "magnetometer": _VECTOR,
-    "barometer": ("pressure",),
+    "accelerometer": (*_VECTOR, "xz", "zg", *RIDE_SIGNALS["accelerometer"]),
+    "gyroscope": (*_VECTOR, *RIDE_SIGNALS["gyroscope"]),
+    "magnetometer": (*_VECTOR, *RIDE_SIGNALS["magnetometer"]),
+    "barometer": ("pressure", *RIDE_SIGNALS["barometer"]),
 }
 _CHANNELS = {"x": 0, "y": 1, "z": 2, "pressure": 0}
 _PARTS = {"vertical": 0, "horizontal": 1}
@@ -24,18 +27,24 @@ _PARTS = {"vertical": 0, "horizontal": 1}
 
 def get_signal(recording: Recording, name: str, sensor: str, rate_hz: float) -> Signal | None:
     """One of ``SIGNALS[sensor]`` at ``rate_hz``, or None if a sensor that it needs is missing."""
-    if name in _PARTS:
-        recording = with_gravity(recording, f"The {name} part of the {sensor}")
+    ride = RIDE_SIGNALS[sensor]
+    if name in _PARTS or (name in ride and sensor in NEED_GRAVITY):
+        recording = with_gravity(recording, f"The {sensor}'s signal {name!r}")
         if sensor not in recording or "accelerometer" not in recording:
             return None
-        signal = recording.split(sensor, rate_hz)
-        return signal.with_values(signal.values[_PARTS[name]])
-    if sensor not in recording:
+        if name in _PARTS:
+            return recording.split(sensor, rate_hz).channel(_PARTS[name])
+        gravity: tuple[Any, ...] = recording.samples("accelerometer"), recording.how
+    elif sensor in recording:
+        gravity = ()
+    else:
         return None
+    samples = recording.samples(sensor)
+    if name in ride:
+        return ride_signals(samples, sensor, rate_hz, *gravity).channel(ride.index(name))
     if name in _CHANNELS:
-        signal = resample(recording.samples(sensor), sensor, rate_hz)
-        return signal.with_values(signal.values[_CHANNELS[name]])
-    return _combine(recording.samples(sensor), sensor, name, rate_hz)
+        return resample(samples, sensor, rate_hz).channel(_CHANNELS[name])
+    return _combine(samples, sensor, name, rate_hz)
 
 
 @cached
@@ -47,7 +56,6 @@ def _combine(samples: Samples, sensor: str, name: str, rate_hz: float) -> Signal
     if name == "xz":
         vectors = vectors[::2]
     elif name == "change":
-        vectors = np.diff(vectors, prepend=vectors[:, :1])
-        vectors[:, signal.bounds[:-1]] = 0
+        vectors = signal.steps()
     squares = np.einsum("ij,ij->j", vectors, vectors)
     return signal.with_values(np.sqrt(squares, out=squares))

@@ -106,7 +106,7 @@ class TurnStopFeaturizer(Featurizer):
     ) -> tuple[Signal, np.ndarray, list[tuple[np.ndarray, np.ndarray]]]:
         signal = recording.split("accelerometer", self.rate_hz)
         peaks, features, up = find_peaks(signal)
-        stops = find_stops(signal.with_values(signal.values[1]))
+        stops = find_stops(signal.channel(1))
         return signal, stops, [(peaks[kind], features[kind]) for kind in (up, ~up)]
 
     def _turns(self, recording: GravityRecording) -> tuple[Signal, np.ndarray]:

@@ -10,8 +10,10 @@ import pandas as pd
 from sktmd.features.base import Featurizer
 from sktmd.features.blocks import Column, fill_columns
 from sktmd.features.formulas import FORMULAS, find_formula, from_function
+from sktmd.features.ride import RIDE_CONTEXT, RIDE_SIGNALS
 from sktmd.features.sets import SETS
 from sktmd.features.signals import SIGNALS, get_signal
+from sktmd.preprocessing.base import Context
 from sktmd.recording.sensors import check_sensor
 
 
@@ -57,6 +59,15 @@ class WindowFeaturizer(Featurizer):
         self.rate_hz = rate_hz
         self.lookahead_s = lookahead_s
 
+    def context(self) -> Context:
+        """How much signal this step needs before and after a row's end."""
+        signals, ride = {column.signal for column in self._columns()}, RIDE_SIGNALS[self.sensor]
+        contexts = [] if signals.issubset(ride) else [super().context()]
+        if signals.intersection(ride):
+            past_s, future_s = RIDE_CONTEXT
+            contexts.append(Context(self.window_s + past_s, self.lookahead_s + future_s))
+        return Context(*map(max, zip(*contexts, strict=True)))
+
     def _names(self) -> list[str]:
         return [column.name for column in self._columns()]
 
@@ -92,12 +103,14 @@ class WindowFeaturizer(Featurizer):
         signal, _, feature = item.partition("_")
         if signal not in SIGNALS[self.sensor]:
             signal, feature = SIGNALS[self.sensor][0], item
-        if (formula := find_formula(feature)) is None:
+        try:
+            formula = find_formula(feature)
+        except KeyError:
             raise ValueError(
                 f"Unknown feature {item!r}. Use a set ({', '.join(SETS)}), or a feature "
-                f"({', '.join(FORMULAS)}, q90, fft_2hz, band_1_3hz), perhaps after a signal "
+                f"({', '.join(FORMULAS)}, q90, fft_2hz, band_1_3hz, share_1_3hz), perhaps after a signal "
                 f"({', '.join(SIGNALS[self.sensor])}) and an underscore."
-            )
+            ) from None
         return Column(f"{self.sensor}_{signal}_{feature}", signal, self.window_s, formula)
 
     def _custom(self, item: Any) -> Column:

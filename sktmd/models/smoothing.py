@@ -1,5 +1,6 @@
 """Smoothing a classifier's answers over time."""
 
+from collections.abc import Collection, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -9,10 +10,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from sktmd.models.adapter import probabilities
 from sktmd.models.hmm import posterior
+from sktmd.recording.modes import family_names
 from sktmd.recording.rows import check_positive, check_rows
 from sktmd.recording.timeline import timeline
 
-_FLOOR = 1e-4  # no single row may rule a mode out
+_FLOOR = 0.01  # no single row may rule a mode out
+_TINY = 1e-30
 
 
 class SmoothedClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
@@ -31,6 +34,10 @@ class SmoothedClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     evidence_s : float, default=10.0
         Neighbouring rows share their signal and their mistakes. This many seconds of rows count as
         one independent answer, whatever the step.
+    families : mapping of str to collection of str, optional
+        Modes that are hard to tell apart, such as ``{"road": ["car", "bus"]}``.
+    sibling_evidence_s : float, default=120.0
+        Like ``evidence_s``, for the choice within a family, where mistakes last much longer.
     temperature : float, default=1.0
         Above 1, makes the smoothed probabilities less extreme without changing their order.
     causal : bool, default=False
@@ -49,12 +56,16 @@ class SmoothedClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         *,
         dwell_s: float = 600.0,
         evidence_s: float = 10.0,
+        families: Mapping[str, Collection[str]] | None = None,
+        sibling_evidence_s: float = 120.0,
         temperature: float = 1.0,
         causal: bool = False,
     ) -> None:
         self.estimator = estimator
         self.dwell_s = dwell_s
         self.evidence_s = evidence_s
+        self.families = families
+        self.sibling_evidence_s = sibling_evidence_s
         self.temperature = temperature
         self.causal = causal
 
@@ -70,7 +81,7 @@ class SmoothedClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         line = timeline(X)
         raw = probabilities(self.estimator_, X.iloc[line.rows])
-        elapsed_s = np.where(line.restarts(), np.inf, np.diff(line.end, prepend=0))
+        elapsed_s = np.where(line.restarts(), np.inf, np.diff(line.end, prepend=0).clip(0))
         return self.smooth(raw, line.end - line.start, elapsed_s)[line.inverse]
 
     def predict(self, X: Any) -> np.ndarray:
@@ -98,11 +109,18 @@ class SmoothedClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
             For live use: the state after the previous chunk, which is updated in place.
         """
         self._check()
-        say = np.minimum(np.minimum(length_s, np.abs(elapsed_s)) / self.evidence_s, 1)
+        new_s = np.minimum(length_s, elapsed_s)[:, None]
         # A row without any sensor comes with the class prior, which is no evidence about it.
-        say[(raw == self._prior()).all(axis=1)] = 0
-        evidence = (np.asarray(raw, float) + _FLOOR) ** say[:, None]
-        keep = np.exp(-np.abs(elapsed_s) / self.dwell_s)
+        new_s[(raw == self._prior()).all(axis=1)] = 0
+        names = np.array(family_names(self.classes_, self.families or {}), object)
+        # A family's best mode speaks for it: a sum would favour large families at every row.
+        family = np.column_stack([raw[:, names == name].max(axis=1) for name in names]).astype(
+            float
+        )
+        sibling = (raw + _TINY) / (family + _TINY)
+        evidence = (family + _FLOOR) ** np.minimum(new_s / self.evidence_s, 1)
+        evidence *= (sibling + _FLOOR) ** np.minimum(new_s / self.sibling_evidence_s, 1)
+        keep = np.exp(-elapsed_s / self.dwell_s)
         belief = np.zeros(raw.shape[1]) if belief is None else belief
         result = posterior(evidence, keep, belief, self.causal) ** (1 / self.temperature)
         return result / result.sum(axis=1, keepdims=True)
@@ -115,8 +133,12 @@ class SmoothedClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
 
     def _check(self) -> None:
         check_positive(
-            dwell_s=self.dwell_s, evidence_s=self.evidence_s, temperature=self.temperature
+            dwell_s=self.dwell_s,
+            evidence_s=self.evidence_s,
+            sibling_evidence_s=self.sibling_evidence_s,
+            temperature=self.temperature,
         )
+        family_names([], self.families or {})
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -22,19 +22,19 @@ class GravityRecording(Recording):
     first needed, and cached outside it.
     """
 
-    _how: GravityMethod
+    how: GravityMethod
 
     def __init__(self, recording: Recording, how: GravityMethod) -> None:
-        vars(self).update(vars(recording), _how=how)
+        vars(self).update(vars(recording), how=how)
 
     def gravity(self) -> Signal:
         """Gravity on the phone's axes."""
-        return estimate_gravity(self.samples("accelerometer"), self._how)
+        return estimate_gravity(self.samples("accelerometer"), self.how)
 
     def split(self, sensor: str, rate_hz: float) -> Signal:
         """A vector sensor's part along gravity, and the length of the rest."""
         accelerometer = self.samples("accelerometer")
-        return split_by_gravity(self.samples(sensor), sensor, rate_hz, accelerometer, self._how)
+        return split_by_gravity(self.samples(sensor), sensor, rate_hz, accelerometer, self.how)
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name == "gravity":
@@ -49,7 +49,7 @@ class GravityRecording(Recording):
         return table if name == "gravity" else table[[name]]
 
     def _identity(self) -> tuple[Any, ...]:
-        return *super()._identity(), self._how
+        return *super()._identity(), self.how
 
 
 def with_gravity(recording: Recording, user: str) -> GravityRecording:

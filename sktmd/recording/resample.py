@@ -5,7 +5,7 @@ import numpy as np
 from sktmd.recording.cache import cached
 from sktmd.recording.jit import jit
 from sktmd.recording.samples import Samples
-from sktmd.recording.signal import Signal, tick_at
+from sktmd.recording.signal import Signal, empty_signal
 
 FILTER_REACH = 4  # output steps on each side
 _FINENESS = 256  # entries of the kernel's table for each output step
@@ -24,23 +24,18 @@ def resample(samples: Samples, sensor: str, rate_hz: float) -> Signal:
     """
     time = samples.time
     starts, stops = samples.bounds[:-1], samples.bounds[1:]
-    first = tick_at(time[starts], rate_hz)
-    counts = 1 - tick_at(-time[stops - 1], rate_hz) - first
-    runs = np.flatnonzero(counts > 1)
-    bounds = np.concatenate([[0], np.cumsum(counts[runs])])
-    # Pressure varies in its seventh digit, and cell ids are long.
-    dtype = np.float64 if sensor in ("barometer", "cell") else np.float32
-    out = np.empty((samples.values.shape[1], bounds[-1]), dtype)
-    signal = Signal(rate_hz, first[runs], bounds, out)
+    grid, runs = empty_signal(time[starts], time[stops - 1], rate_hz)
+    size = grid.bounds[-1]
     if sensor == "cell":
-        ticks = signal.time_at(np.arange(bounds[-1])) + 1e-4 / rate_hz
-        out[:] = samples.values[np.searchsorted(time, ticks, side="right") - 1].T
-    elif len(time) == bounds[-1] and _on_ticks(time, float(rate_hz)):
-        return signal.with_values(np.ascontiguousarray(samples.values.T, dtype))
-    else:
-        parts = starts[runs], stops[runs], signal.first, bounds
-        _resample(time, samples.values, *parts, float(rate_hz), _KERNEL, out)
-    return signal
+        ticks = grid.time_at(np.arange(size)) + 1e-4 / rate_hz
+        return grid.with_values(samples.values[np.searchsorted(time, ticks, "right") - 1].T.copy())
+    dtype = np.float64 if sensor == "barometer" else np.float32  # it varies in its seventh digit
+    if len(time) == size and _on_ticks(time, float(rate_hz)):
+        return grid.with_values(np.ascontiguousarray(samples.values.T, dtype))
+    out = np.empty((samples.values.shape[1], size), dtype)
+    parts = starts[runs], stops[runs], grid.first, grid.bounds
+    _resample(time, samples.values, *parts, float(rate_hz), _KERNEL, out)
+    return grid.with_values(out)
 
 
 @jit

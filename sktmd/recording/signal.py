@@ -1,6 +1,6 @@
 """Evenly sampled signals, and where a row's window lies in one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -40,7 +40,11 @@ class Signal:
 
     def with_values(self, values: np.ndarray) -> Self:
         """Other values, of shape (samples,) or (channels, samples), at the same ticks."""
-        return replace(self, values=np.atleast_2d(values))
+        return type(self)(self.rate_hz, self.first, self.bounds, np.atleast_2d(values))
+
+    def channel(self, position: int) -> Self:
+        """One of the channels."""
+        return self.with_values(self.values[position])
 
     def time_at(self, positions: np.ndarray) -> np.ndarray:
         """The time in seconds of the samples at these positions."""
@@ -67,10 +71,31 @@ class Signal:
         _align(self.first, self.bounds, self.values, other.first, other.bounds, ratio, edge, out)
         return out
 
+    def at_rate(self, rate_hz: float) -> "Signal":
+        """The values at the ticks of another rate. Only for a signal that is smooth already."""
+        starts, ends = self.time_at(self.bounds[:-1]), self.time_at(self.bounds[1:] - 1)
+        grid, _ = empty_signal(starts, ends, rate_hz)
+        return grid.with_values(self.on(grid))
+
+    def steps(self) -> np.ndarray:
+        """Each sample less the one before it; 0 at the start of a run."""
+        steps = np.diff(self.values, prepend=self.values[:, :1])
+        steps[:, self.bounds[:-1]] = 0
+        return steps
+
     def averaged(self, window_s: float, lookahead_s: float = 0.0) -> Self:
         """The sliding mean over a window that ends ``lookahead_s`` after each sample."""
         width, ahead = n_samples(window_s, self.rate_hz), round(lookahead_s * self.rate_hz)
         return self.with_values(_sliding_mean(self.values, self.bounds, width, ahead))
+
+
+def empty_signal(starts: np.ndarray, ends: np.ndarray, rate_hz: float) -> tuple[Signal, np.ndarray]:
+    """A signal of no channels on the ticks from each start to its end, and which runs have two."""
+    first = tick_at(starts, rate_hz)
+    counts = 1 - tick_at(-ends, rate_hz) - first
+    kept = counts > 1
+    bounds = np.concatenate([[0], np.cumsum(counts[kept])])
+    return Signal(rate_hz, first[kept], bounds, np.empty((0, bounds[-1]))), kept
 
 
 @jit

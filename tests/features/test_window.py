@@ -55,6 +55,8 @@ REFERENCES = {
     "spectral_entropy": lambda x: stats.entropy(spectrum(x) ** 2, base=2),
     "peak_frequency": lambda x: FREQUENCIES[spectrum(x).argmax()],
     "peak_amplitude": lambda x: 2 * spectrum(x).max() / len(x),
+    "peak_share": lambda x: spectrum(x).max() ** 2 / np.sum(spectrum(x) ** 2),
+    "share_2_12.5hz": lambda x: REFERENCES["band_2_12.5hz"](x) / x.var(),
     "peak_ratio": lambda x: np.sort(spectrum(x))[-1] / np.sort(spectrum(x))[-2],
     "wavelet_entropy": lambda x: stats.entropy(scales(x), base=2),
     "wavelet_magnitude": lambda x: np.sqrt(sum(scales(x)[1:])),

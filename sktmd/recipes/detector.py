@@ -1,0 +1,110 @@
+"""Our own pipeline, made to work on people and phones that it has not seen."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from imblearn.pipeline import Pipeline
+from lightgbm import LGBMClassifier
+from sklearn.pipeline import FeatureUnion
+
+from sktmd.features.cell import CellTowerFeaturizer
+from sktmd.features.window import WindowFeaturizer
+from sktmd.models.augmenting import ContextMixer, PhoneAugmenter
+from sktmd.models.smoothing import SmoothedClassifier
+from sktmd.models.voting import SensorVotingClassifier
+from sktmd.preprocessing.gravity import GravityRemover
+from sktmd.recording.modes import FAMILIES
+
+# Step, feature set, window_s and rate_hz. A step's name begins with its sensor.
+_WINDOWS = [
+    ("accelerometer", "invariant", 10.24, 50.0),
+    ("accelerometer_ride", "ride", 32.0, 2.0),
+    ("accelerometer_long", "ride", 128.0, 2.0),
+    ("gyroscope", "invariant", 10.24, 50.0),
+    ("gyroscope_ride", "ride", 32.0, 2.0),
+    ("magnetometer", "invariant", 10.24, 10.0),
+    ("magnetometer_ride", "ride", 32.0, 2.0),
+    ("magnetometer_long", "ride", 128.0, 2.0),
+    ("barometer", "invariant", 24.0, 2.0),
+    ("barometer_long", "ride", 128.0, 2.0),
+]
+# The weaker sensors repeat their mistakes for longer, so each of their rows counts for less.
+_WEIGHTS = {
+    "accelerometer": 1.0,
+    "gyroscope": 0.6,
+    "magnetometer": 0.6,
+    "barometer": 0.2,
+    "cell": 0.3,
+}
+
+
+def make_detector(
+    causal: bool = False,
+    *,
+    families: Mapping[str, Collection[str]] = FAMILIES,
+    random_state: Any = 0,
+) -> SmoothedClassifier:
+    """Make the model that we recommend: boosted trees for each sensor, voted and smoothed.
+
+    Its features depend neither on how the phone is held nor on the place or the day. It works from
+    any subset of the five sensors, at 2 to 500 Hz.
+
+    Parameters
+    ----------
+    causal : bool, default=False
+        Look at most 5 s past a row, for live use. Otherwise windows are centred on the row, and
+        smoothing uses the whole recording.
+    families : mapping of str to collection of str
+        The modes that are hard to tell apart. By default ``road`` and ``rail``.
+    random_state : int, RandomState or None, default=0
+
+    Returns
+    -------
+    model : SmoothedClassifier
+        Around a pipeline of the steps ``phones``, ``gravity``, ``features``, ``contexts`` and
+        ``classifier``. The first and the fourth are samplers, and act only in training.
+    """
+
+    def lookahead_s(window_s: float) -> float:
+        return 0.0 if causal else round(window_s / 2 - 2.5, 2)  # from the middle of a 5 s row
+
+    features = [
+        (
+            step,
+            WindowFeaturizer(
+                step.partition("_")[0], window_s, name, rate_hz, lookahead_s(window_s)
+            ),
+        )
+        for step, name, window_s, rate_hz in _WINDOWS
+    ]
+    cell = CellTowerFeaturizer((30, 60), features="invariant", lookahead_s=lookahead_s(40))
+    # Small, random trees that each see few features cannot lean on what marks one phone.
+    trees = LGBMClassifier(
+        n_estimators=60,
+        learning_rate=0.15,
+        num_leaves=8,
+        extra_trees=True,
+        colsample_bytree=0.15,
+        min_child_samples=20,
+        max_bin=31,
+        reg_lambda=5.0,
+        n_jobs=1,
+        verbose=-1,
+    )
+    voter = SensorVotingClassifier(
+        trees, voting="product", weights=dict(_WEIGHTS), random_state=random_state
+    )
+    steps = [
+        ("phones", PhoneAugmenter(random_state=random_state)),
+        ("gravity", GravityRemover("mean", window_s=4.0, lookahead_s=1.5)),
+        ("features", FeatureUnion([*features, ("cell", cell)])),
+        ("contexts", ContextMixer(families=dict(families), random_state=random_state)),
+        ("classifier", voter),
+    ]
+    return SmoothedClassifier(
+        Pipeline(steps).set_output(transform="pandas"),
+        dwell_s=3000.0,
+        evidence_s=8.0,
+        families=dict(families),
+        causal=causal,
+    )
