@@ -105,11 +105,25 @@ def with_skdh(x):
 def with_tsfel(x):
     import tsfel
 
-    names = (
-        "Mean,Standard deviation,Variance,Median,Min,Max,Peak to peak distance,Interquartile range,"
-        "Kurtosis,Skewness,Root mean square,Area under the curve,Autocorrelation,"
-        "Zero crossing rate,Absolute energy,Spectral entropy,Fundamental frequency"
-    ).split(",")
+    names = [
+        "Mean",
+        "Standard deviation",
+        "Variance",
+        "Median",
+        "Min",
+        "Max",
+        "Peak to peak distance",
+        "Interquartile range",
+        "Kurtosis",
+        "Skewness",
+        "Root mean square",
+        "Area under the curve",
+        "Autocorrelation",
+        "Zero crossing rate",
+        "Absolute energy",
+        "Spectral entropy",
+        "Fundamental frequency",
+    ]
     config = {
         domain: {name: feature for name, feature in features.items() if name in names}
         for domain, features in tsfel.get_features_by_domain().items()
@@ -145,7 +159,7 @@ def against_other_tools():
 
 
 def events_against_frames():
-    """Gravity, turns, stops and peaks are timed cold; the frame features then find gravity ready."""
+    """Gravity, turns, stops and peaks are timed cold; the frame features find gravity ready."""
     X, _ = sktmd.simulate_trips(n_trips=8, step_s=STEP / RATE_HZ, random_state=0)
     X = sktmd.GravityRemover().transform(X)
     sensors = "accelerometer", "gyroscope", "magnetometer", "barometer"

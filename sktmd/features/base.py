@@ -1,6 +1,5 @@
 """What all featurizers have in common."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,14 +10,15 @@ from sktmd.preprocessing.base import RowTransformer
 from sktmd.recording.recording import Recording
 from sktmd.recording.rows import by_recording
 
+TimedRows = list[tuple[Recording, np.ndarray, np.ndarray]]
 
-def timed_rows(X: pd.DataFrame) -> Iterator[tuple[Recording, np.ndarray, np.ndarray]]:
+
+def timed_rows(X: pd.DataFrame) -> TimedRows:
     """Each recording of ``X``, with its rows' positions and their start and end, shape (n, 2)."""
     times = np.column_stack([X["start"], X["end"]])
     if times.dtype.kind not in "iuf" or not np.isfinite(times).all():
         raise ValueError("The rows' start and end must be seconds on the recording's clock.")
-    for recording, rows in by_recording(X):
-        yield recording, rows, times[rows]
+    return [(recording, rows, times[rows]) for recording, rows in by_recording(X)]
 
 
 class Featurizer(TransformerMixin, RowTransformer):
@@ -29,7 +29,7 @@ class Featurizer(TransformerMixin, RowTransformer):
         self._check(X)
         names = self.get_feature_names_out()
         table = np.full((len(names), len(X)), np.nan, np.float32)
-        self._fill(table, X)
+        self._fill(table, timed_rows(X))
         return pd.DataFrame(table.T, X.index, names, copy=False)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -43,6 +43,6 @@ class Featurizer(TransformerMixin, RowTransformer):
     def _names(self) -> list[str]:
         raise NotImplementedError
 
-    def _fill(self, table: np.ndarray, X: pd.DataFrame) -> None:
+    def _fill(self, table: np.ndarray, parts: TimedRows) -> None:
         """Write the features into ``table``, of shape (features, rows)."""
         raise NotImplementedError

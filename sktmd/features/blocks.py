@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from sktmd.features.base import timed_rows
+from sktmd.features.base import TimedRows
 from sktmd.features.formulas import Formula
 from sktmd.features.windows import Windows, gather
 from sktmd.recording.recording import Recording
@@ -26,27 +25,31 @@ class Column(NamedTuple):
 
 def fill_columns(
     table: np.ndarray,
-    X: pd.DataFrame,
+    parts: TimedRows,
     columns: Sequence[Column],
     get_signal: Callable[[Recording, str], Signal | None],
     rate_hz: float,
     lookahead_s: float,
 ) -> None:
-    """Write ``columns`` for the rows ``X`` into ``table``, of shape (columns, rows).
+    """Write ``columns`` for the rows into ``table``, of shape (columns, rows).
 
     ``get_signal`` gives a recording's signal by name, or None if it lacks the sensor.
     """
     blocks: dict[tuple[str, float], _Block] = {}
     for out, column in zip(table, columns, strict=True):
         if (key := (column.signal, column.window_s)) not in blocks:
-            blocks[key] = _Block(n_samples(column.window_s, rate_hz), len(X), rate_hz)
+            blocks[key] = _Block(n_samples(column.window_s, rate_hz), len(out), rate_hz)
         blocks[key].outputs.append((out, column.formula))
-    for recording, rows, times in timed_rows(X):
+    for recording, rows, times in parts:
+        places = {}  # the channels of one signal have their windows in the same places
         for (name, window_s), block in blocks.items():
-            if (signal := get_signal(recording, name)) is not None:
+            if (signal := get_signal(recording, name)) is None:
+                continue
+            if (grid := (window_s, signal.first.tobytes(), signal.bounds.tobytes())) not in places:
                 position, length = signal.locate(times, window_s, lookahead_s)
                 found = length > 0
-                block.add(signal.values[0], position[found], length[found], rows[found])
+                places[grid] = position[found], length[found], rows[found]
+            block.add(signal.values[0], *places[grid])
     for block in blocks.values():
         block.flush()
 
@@ -75,9 +78,10 @@ class _Block:
 
     def flush(self) -> None:
         known = np.isfinite(self.mean[: self.filled])  # a derived signal can lack its gravity
-        used = slice(self.filled) if known.all() else np.flatnonzero(known)
+        count = np.count_nonzero(known)
+        used = slice(count) if count == self.filled else np.flatnonzero(known)
         self.filled = 0
-        if known.any():
+        if count:
             windows = Windows(self.centred[used], self.mean[used], self.length[used], self.rate_hz)
             rows = self.rows[used]
             for out, formula in self.outputs:

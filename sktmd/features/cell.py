@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from sktmd.features.base import Featurizer
+from sktmd.features.base import Featurizer, TimedRows
 from sktmd.features.blocks import Column, fill_columns
 from sktmd.features.formulas import find_formula
 from sktmd.preprocessing.base import Context
@@ -80,9 +80,9 @@ class CellTowerFeaturizer(Featurizer):
     def _names(self) -> list[str]:
         return [column.name for column in self._columns()]
 
-    def _fill(self, table: np.ndarray, X: pd.DataFrame) -> None:
+    def _fill(self, table: np.ndarray, parts: TimedRows) -> None:
         source = partial(_get_signal, rate_hz=self.rate_hz, ping_pong_s=self.ping_pong_s)
-        fill_columns(table, X, self._columns(), source, self.rate_hz, self.lookahead_s)
+        fill_columns(table, parts, self._columns(), source, self.rate_hz, self.lookahead_s)
 
     def _columns(self) -> list[Column]:
         return [

@@ -13,7 +13,7 @@ Formula = Callable[[Windows], np.ndarray]
 
 def ratio(top: np.ndarray | np.floating, bottom: np.ndarray) -> np.ndarray:
     """``top / bottom``, and 0 where ``bottom`` is 0, so that a flat window has finite features."""
-    return top / np.where(bottom > 0, bottom, np.inf)
+    return top / np.where(bottom, bottom, np.inf)
 
 
 def _kurtosis(w: Windows) -> np.ndarray:
@@ -70,10 +70,7 @@ def _fft(frequency_hz: float, w: Windows) -> np.ndarray:
 
 def _band(low_hz: float, high_hz: float, w: Windows) -> np.ndarray:
     """The variance that lies from ``low_hz`` up to, but without, ``high_hz``."""
-    low, high = (
-        max(0, int(np.ceil(f * w.width / w.rate_hz - 1e-9)) - 1) for f in (low_hz, high_hz)
-    )
-    return 2 * w.power[:, low:high].sum(axis=1) / (w.length * w.width)
+    return w.variance_under(high_hz) - w.variance_under(low_hz)
 
 
 def _share(low_hz: float, high_hz: float, w: Windows) -> np.ndarray:

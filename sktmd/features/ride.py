@@ -41,7 +41,7 @@ def ride_signals(
         # Centred where that looks at most 1 s ahead, so that live use is possible.
         return signal.with_values(values).averaged(window_s, min(window_s / 2, 1.0)).values
 
-    if accelerometer is None:
+    if accelerometer is None or how is None:
         channels = _field(signal, mean) if sensor == "magnetometer" else _pressure(signal, mean)
         return signal.with_values(np.vstack(channels)).at_rate(rate_hz)
     gravity = estimate_gravity(accelerometer, how).on(signal)

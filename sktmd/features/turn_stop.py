@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sktmd.features.base import Featurizer, timed_rows
+from sktmd.features.base import Featurizer, TimedRows
 from sktmd.features.events import (
     FRAME_S,
     PEAK_FEATURES,
@@ -93,8 +93,8 @@ class TurnStopFeaturizer(Featurizer):
             *(f"gyroscope_{name}" for name in _GYROSCOPE),
         ]
 
-    def _fill(self, table: np.ndarray, X: pd.DataFrame) -> None:
-        for plain, rows, times in timed_rows(X):
+    def _fill(self, table: np.ndarray, parts: TimedRows) -> None:
+        for plain, rows, times in parts:
             recording = with_gravity(plain, "TurnStopFeaturizer")
             if "accelerometer" in recording:
                 table[: len(_ACCELEROMETER), rows] = self._acceleration_features(recording, times)

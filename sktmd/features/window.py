@@ -1,13 +1,12 @@
 """Features of one sensor over a window of time."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from sktmd.features.base import Featurizer
+from sktmd.features.base import Featurizer, TimedRows
 from sktmd.features.blocks import Column, fill_columns
 from sktmd.features.formulas import FORMULAS, find_formula, from_function
 from sktmd.features.ride import RIDE_CONTEXT, RIDE_SIGNALS
@@ -71,16 +70,17 @@ class WindowFeaturizer(Featurizer):
     def _names(self) -> list[str]:
         return [column.name for column in self._columns()]
 
-    def _fill(self, table: np.ndarray, X: pd.DataFrame) -> None:
+    def _fill(self, table: np.ndarray, parts: TimedRows) -> None:
         source = partial(get_signal, sensor=self.sensor, rate_hz=self.rate_hz)
-        fill_columns(table, X, self._columns(), source, self.rate_hz, self.lookahead_s)
+        fill_columns(table, parts, self._columns(), source, self.rate_hz, self.lookahead_s)
 
     def _columns(self) -> list[Column]:
         check_sensor(self.sensor, tuple(SIGNALS))
         columns: dict[str, Column] = {}
         for item in self._items():
-            column = self._named(item) if isinstance(item, str) else self._custom(item)
-            if column.name in columns and not isinstance(item, str):
+            if isinstance(item, str):
+                column = _named(item, self.sensor, self.window_s)
+            elif (column := self._custom(item)).name in columns:
                 column = column._replace(name=f"{column.name}_{len(columns)}")
             columns.setdefault(column.name, column)
         if not columns:
@@ -99,20 +99,6 @@ class WindowFeaturizer(Featurizer):
                     f"The set {item!r} has no {self.sensor} features, only {list(SETS[item])}."
                 )
 
-    def _named(self, item: str) -> Column:
-        signal, _, feature = item.partition("_")
-        if signal not in SIGNALS[self.sensor]:
-            signal, feature = SIGNALS[self.sensor][0], item
-        try:
-            formula = find_formula(feature)
-        except KeyError:
-            raise ValueError(
-                f"Unknown feature {item!r}. Use a set ({', '.join(SETS)}), or a feature "
-                f"({', '.join(FORMULAS)}, q90, fft_2hz, band_1_3hz, share_1_3hz), perhaps after a signal "
-                f"({', '.join(SIGNALS[self.sensor])}) and an underscore."
-            ) from None
-        return Column(f"{self.sensor}_{signal}_{feature}", signal, self.window_s, formula)
-
     def _custom(self, item: Any) -> Column:
         signals = SIGNALS[self.sensor]
         signal, function = item if isinstance(item, tuple) else (signals[0], item)
@@ -125,3 +111,19 @@ class WindowFeaturizer(Featurizer):
         return Column(
             f"{self.sensor}_{signal}_{name}", signal, self.window_s, from_function(function)
         )
+
+
+@lru_cache(maxsize=4096)
+def _named(item: str, sensor: str, window_s: float) -> Column:
+    signal, _, feature = item.partition("_")
+    if signal not in SIGNALS[sensor]:
+        signal, feature = SIGNALS[sensor][0], item
+    try:
+        formula = find_formula(feature)
+    except KeyError:
+        raise ValueError(
+            f"Unknown feature {item!r}. Use a set ({', '.join(SETS)}), or a feature "
+            f"({', '.join(FORMULAS)}, q90, fft_2hz, band_1_3hz, share_1_3hz), perhaps after "
+            f"a signal ({', '.join(SIGNALS[sensor])}) and an underscore."
+        ) from None
+    return Column(f"{sensor}_{signal}_{feature}", signal, window_s, formula)

@@ -1,6 +1,7 @@
 """A block of windows, and the intermediate results that their features share."""
 
 from functools import cached_property
+from math import ceil
 
 import numpy as np
 import pywt
@@ -57,6 +58,15 @@ class Windows:
     def power(self) -> np.ndarray:
         """``|FFT|**2`` of the centred windows, from the first frequency above 0 Hz."""
         return _squared_modulus(scipy.fft.rfft(self.centred))
+
+    @cached_property
+    def _running_variance(self) -> np.ndarray:
+        return _running_sums(self.power, 2 / self.width / self.length)
+
+    def variance_under(self, frequency_hz: float) -> np.ndarray:
+        """The variance that lies below a frequency."""
+        bins = ceil(frequency_hz * self.width / self.rate_hz - 1e-9) - 1
+        return self._running_variance[:, min(max(bins, 0), self.width // 2)]
 
     @cached_property
     def total_power(self) -> np.ndarray:
@@ -132,6 +142,17 @@ def _quantile(ordered: np.ndarray, length: np.ndarray, q: float) -> np.ndarray:
         at = q * (length[row] - 1)
         below, above = ordered[row, int(at)], ordered[row, min(int(at) + 1, length[row] - 1)]
         out[row] = below + (at - int(at)) * (above - below)
+    return out
+
+
+@jit
+def _running_sums(power: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    out = np.empty((len(power), power.shape[1] + 1))
+    for row in range(len(power)):
+        out[row, 0] = total = 0.0
+        for k in range(power.shape[1]):
+            total += power[row, k] * scale[row]
+            out[row, k + 1] = total
     return out
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from sktmd.features.base import Featurizer
+from sktmd.features.base import Featurizer, timed_rows
 from sktmd.models.abstaining import AbstainingClassifier
 from sktmd.models.adapter import probabilities
 from sktmd.models.smoothing import SmoothedClassifier
@@ -105,8 +105,9 @@ class Stages:
         # For a single live row, making and joining a DataFrame for each featurizer costs more
         # than the features do. So they all write into one array.
         table = np.full((len(self._names), len(X)), np.nan, np.float32)
+        parts = timed_rows(X)
         for featurizer, lines in self._side_by_side:
-            featurizer._fill(table[lines], X)
+            featurizer._fill(table[lines], parts)
         named = hasattr(self._rest[0], "feature_names_in_")
         return pd.DataFrame(table.T, columns=self._names, copy=False) if named else table.T
 

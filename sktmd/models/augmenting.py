@@ -72,8 +72,8 @@ class PhoneAugmenter(BaseEstimator):
         knots = np.unique(moving[0].time // _KNOT_S) * _KNOT_S
         levels, sharpness = random.normal(0, self.strength, (2, len(knots)))
         slow = random.random(len(knots)) < self.slow_share
-        rates_hz = np.where(slow, np.exp(random.uniform(*np.log([2, 15]), len(knots))), 1e6)
-        sensors = {}
+        rates_hz = np.where(slow, 2 * 7.5 ** random.random(len(knots)), 1e6)
+        sensors: dict[str, Any] = {}
         for sensor in recording.sensors:
             samples = recording.samples(sensor)
             time, values = samples.time, samples.values
@@ -126,7 +126,7 @@ class ContextMixer(BaseEstimator):
     ----------
     long : str, default="_long__"
         The text that marks the names of the long windows' columns.
-    across, within : float, default=0.5 and 0.5
+    across, within : float, default=0.6 and 0.25
         The shares of rows that are mixed in the first and in the second way.
     families : mapping of str to collection of str, optional
         The modes of each family. By default ``road`` and ``rail``.
@@ -137,8 +137,8 @@ class ContextMixer(BaseEstimator):
         self,
         long: str = "_long__",
         *,
-        across: float = 0.5,
-        within: float = 0.5,
+        across: float = 0.6,
+        within: float = 0.25,
         families: Mapping[str, Collection[str]] | None = None,
         random_state: Any = None,
     ) -> None:

@@ -26,16 +26,10 @@ _WINDOWS = [
     ("magnetometer_ride", "ride", 32.0, 2.0),
     ("magnetometer_long", "ride", 128.0, 2.0),
     ("barometer", "invariant", 24.0, 2.0),
-    ("barometer_long", "ride", 128.0, 2.0),
+    ("barometer_ride", "ride", 128.0, 2.0),
 ]
 # The weaker sensors repeat their mistakes for longer, so each of their rows counts for less.
-_WEIGHTS = {
-    "accelerometer": 1.0,
-    "gyroscope": 0.6,
-    "magnetometer": 0.6,
-    "barometer": 0.2,
-    "cell": 0.3,
-}
+_WEIGHTS = {"barometer": 0.4, "cell": 0.4}
 
 
 def make_detector(
@@ -80,8 +74,8 @@ def make_detector(
     cell = CellTowerFeaturizer((30, 60), features="invariant", lookahead_s=lookahead_s(40))
     # Small, random trees that each see few features cannot lean on what marks one phone.
     trees = LGBMClassifier(
-        n_estimators=60,
-        learning_rate=0.15,
+        n_estimators=120,
+        learning_rate=0.1,
         num_leaves=8,
         extra_trees=True,
         colsample_bytree=0.15,
@@ -104,7 +98,8 @@ def make_detector(
     return SmoothedClassifier(
         Pipeline(steps).set_output(transform="pandas"),
         dwell_s=3000.0,
-        evidence_s=8.0,
+        evidence_s=10.0,
+        temperature=2.0,
         families=dict(families),
         causal=causal,
     )

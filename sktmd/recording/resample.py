@@ -59,12 +59,16 @@ def _resample(
     out: np.ndarray,
 ) -> None:
     # Three running sums serve one channel as well as three, and stay in registers.
-    b, c = values.shape[1] // 2, values.shape[1] - 1
+    b, c = np.uint64(values.shape[1] // 2), np.uint64(values.shape[1] - 1)
     step, scale = 1 / rate_hz, rate_hz * _FINENESS
     reach = FILTER_REACH * step
     for run in range(len(first)):
         t, x = time[starts[run] : stops[run]], values[starts[run] : stops[run]]
         last = len(t) - 1
+        lasts = np.zeros(len(t), np.float32)  # how much of the time each sample stands for
+        for j in range(last):
+            lasts[j + 1] = min(t[j + 1] - t[j], 1.5 * step)
+            lasts[j] += lasts[j + 1]
         low = near = high = 0  # t[low:high] is in the filter's reach; t[near] precedes the tick
         hole = 0  # the last sample in reach that comes after too long a step to filter across
         for i in range(bounds[run], bounds[run + 1]):
@@ -80,13 +84,14 @@ def _resample(
             dense = high - low > 2 * FILTER_REACH + 1 and hole <= low
             if dense and t[low] <= now <= t[high - 1]:
                 total = sum_a = sum_b = sum_c = 0.0
-                for j in range(low, high):
-                    lag = int((t[j] - now + reach) * scale + 0.5)
-                    weight = kernel[lag] * (t[min(j + 1, high - 1)] - t[max(j - 1, low)])
+                origin, near_a, near_b, near_c = now - reach, x[near, 0], x[near, b], x[near, c]
+                # Unsigned positions spare numba its test for negative ones, a third of the time.
+                for j in range(np.uint64(low), np.uint64(high)):
+                    weight = kernel[np.uint32((t[j] - origin) * scale + 0.5)] * lasts[j]
                     total += weight
-                    sum_a += weight * (x[j, 0] - x[near, 0])
-                    sum_b += weight * (x[j, b] - x[near, b])
-                    sum_c += weight * (x[j, c] - x[near, c])
+                    sum_a += weight * (x[j, 0] - near_a)
+                    sum_b += weight * (x[j, b] - near_b)
+                    sum_c += weight * (x[j, c] - near_c)
                 share = 1 / total
             else:
                 share = min(max((now - t[near]) / (t[near + 1] - t[near]), 0.0), 1.0)

@@ -17,7 +17,7 @@ MAX_STEP_S = 300.0
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """Read-only float64 arrays: increasing ``time`` (n,) in seconds, and ``values`` (n, columns)."""
+    """Read-only float64 arrays: rising ``time`` (n,) in seconds, and ``values`` (n, columns)."""
 
     time: np.ndarray
     values: np.ndarray

@@ -40,7 +40,8 @@ class Signal:
 
     def with_values(self, values: np.ndarray) -> Self:
         """Other values, of shape (samples,) or (channels, samples), at the same ticks."""
-        return type(self)(self.rate_hz, self.first, self.bounds, np.atleast_2d(values))
+        values = values[None] if values.ndim == 1 else values
+        return type(self)(self.rate_hz, self.first, self.bounds, values)
 
     def channel(self, position: int) -> Self:
         """One of the channels."""

@@ -34,7 +34,9 @@ def sum_over_all_paths(p, keep):
     totals = np.zeros((len(p), 2))
     for path in map(np.array, product([0, 1], repeat=len(p))):
         moves = keep * (path[1:] == path[:-1]) + (1 - keep) / 2
-        totals[range(len(p)), path] += moves.prod() * np.where(path, p, 1 - p).prod() ** 0.5
+        totals[range(len(p)), path] += (
+            moves.prod() * (np.where(path, p, 1 - p) + 0.01).prod() ** 0.5
+        )
     return totals[:, 1] / totals.sum(axis=1)
 
 
