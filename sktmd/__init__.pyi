@@ -36,5 +36,10 @@ from .recording.cache import clear_cache as clear_cache
 from .recording.recording import Recording as Recording
 from .recording.rows import make_windows as make_windows
 from .recording.rows import windows_from_array as windows_from_array
+from .studies.jobs import use_dask as use_dask
+from .studies.load import load_features as load_features
+from .studies.training import on_recordings as on_recordings
+from .studies.training import on_tables as on_tables
+from .studies.write import write_features as write_features
 
 __version__: str

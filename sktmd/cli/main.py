@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -16,9 +17,19 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 Index = Annotated[
     Path, Argument(help="A table of paths and modes, or a folder with a subfolder for each mode.")
 ]
-Recipe = Annotated[
-    Literal["detector", "detector-causal", "mstmd", "fang", "monosense", "collin"],
-    Option(help="The kind of model."),
+Study = Annotated[
+    Path, Argument(help="An index as for features, or the folder that features has written.")
+]
+Recipes = Literal["detector", "detector-causal", "mstmd", "fang", "monosense", "collin"]
+StudyRecipe = Annotated[
+    Recipes | None, Option(help="The kind of model. By default detector, or that of the tables.")
+]
+StudyStep = Annotated[
+    float | None, Option(metavar="SECONDS", help="The length of a row; 5 by default.")
+]
+Jobs = Annotated[int, Option(min=-1, help="How many processes work at once; -1 for all cores.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Work on a Dask cluster: tcp://HOST:PORT.")
 ]
 Report = Annotated[Path | None, Option(help="Also write a report, as one HTML file.")]
 Step = Annotated[float, Option(metavar="SECONDS", help="The length of a row.")]
@@ -49,11 +60,13 @@ def overview(
 
 @app.command()
 def detect(
-    files: Annotated[list[Path], Argument(help="Recordings: files, folders or zips.")],
+    files: Annotated[list[Path], Argument(help="Recordings, folders of them, or patterns.")],
     model: Annotated[Path | None, Option(help="A model file, in place of the shipped one.")] = None,
     output: Annotated[Path | None, Option(help="Write a .csv, .json or .parquet file.")] = None,
     report: Report = None,
     step: Step = 5.0,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
     columns: Columns = None,
     units: Units = None,
     platform: Platform = None,
@@ -63,7 +76,9 @@ def detect(
     from sktmd.cli import recordings
 
     options = _read_options(columns, units, platform, timezone)
-    if not recordings.detect(files, model, output, report, step, options):
+    with _workers(scheduler):
+        succeeded = recordings.detect(files, model, output, report, step, options, jobs)
+    if not succeeded:
         raise typer.Exit(1)
 
 
@@ -82,17 +97,42 @@ def inspect(
 
 
 @app.command()
-def train(
+def features(
     index: Index,
-    output: Annotated[Path, Option(help="The model file to write, such as model.sktmd.")],
-    recipe: Recipe = "detector",
+    output: Annotated[Path, Option(help="The folder for the tables.")],
+    recipe: Annotated[Recipes, Option(help="The kind of model that they are for.")] = "detector",
     step: Step = 5.0,
+    skip_errors: Annotated[
+        bool, Option("--skip-errors", help="Leave files that fail out of the study.")
+    ] = False,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
     columns: Columns = None,
     units: Units = None,
     platform: Platform = None,
     timezone: Timezone = None,
 ) -> None:
-    """Train a model on labelled recordings."""
+    """Store a table of features for each labelled recording."""
+    from sktmd.cli import studies
+
+    options = _read_options(columns, units, platform, timezone)
+    options |= {"step_s": step, "on_error": "skip" if skip_errors else "raise", "n_jobs": jobs}
+    with _workers(scheduler):
+        studies.features(index, output, recipe, options)
+
+
+@app.command()
+def train(
+    index: Study,
+    output: Annotated[Path, Option(help="The model file to write, such as model.sktmd.")],
+    recipe: StudyRecipe = None,
+    step: StudyStep = None,
+    columns: Columns = None,
+    units: Units = None,
+    platform: Platform = None,
+    timezone: Timezone = None,
+) -> None:
+    """Train a model on labelled recordings, or on their stored features."""
     from sktmd.cli import studies
 
     options = _read_options(columns, units, platform, timezone)
@@ -101,11 +141,13 @@ def train(
 
 @app.command()
 def evaluate(
-    index: Index,
-    recipe: Recipe = "detector",
+    index: Study,
+    recipe: StudyRecipe = None,
     report: Report = None,
     folds: Annotated[int, Option(min=2, help="How many models to train.")] = 5,
-    step: Step = 5.0,
+    step: StudyStep = None,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
     columns: Columns = None,
     units: Units = None,
     platform: Platform = None,
@@ -115,7 +157,9 @@ def evaluate(
     from sktmd.cli import studies
 
     options = _read_options(columns, units, platform, timezone)
-    studies.evaluate(index, report, recipe, folds, options | {"step_s": step})
+    options |= {"step_s": step}
+    with _workers(scheduler):
+        studies.evaluate(index, report, recipe, options, n_folds=folds, n_jobs=jobs)
 
 
 @app.command()
@@ -126,6 +170,12 @@ def demo(
     from sktmd.cli import studies
 
     studies.demo(report)
+
+
+def _workers(scheduler: str | None) -> AbstractContextManager[None]:
+    from sktmd.studies.jobs import use_dask
+
+    return nullcontext() if scheduler is None else use_dask(scheduler)
 
 
 def _read_options(
@@ -160,6 +210,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         except typer.TyperException as error:
             complain("Error", f"{error.format_message()} See sktmd --help.")
             return 2
-        except (ValueError, OSError) as error:
+        except (ValueError, OSError, ModuleNotFoundError) as error:
             complain("Error", error)
             return 1

@@ -1,10 +1,11 @@
-"""The commands for labelled recordings: ``train``, ``evaluate`` and ``demo``."""
+"""The commands for labelled recordings: ``features``, ``train``, ``evaluate`` and ``demo``."""
 
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,22 +16,39 @@ from sktmd.cli.output import check_outputs, write_report
 from sktmd.cli.terminal import note, show
 from sktmd.datasets.index import RESOLVED, read_index
 from sktmd.evaluation.result import Evaluation
+from sktmd.models.augmenting import PhoneAugmenter
+from sktmd.studies.featurizers import make_recipe
+from sktmd.studies.store import MANIFEST, holds_tables, read_manifest
 
 REHEARSAL_ROWS = 60  # of each mode
 DEMO_TRIPS, DEMO_FOLDS = 40, 3
 
 
-def make_recipe(name: str) -> Any:
-    """An untrained, seeded model, by its name on the command line."""
-    if name == "detector-causal":
-        return sktmd.make_detector(causal=True, random_state=0)
-    return getattr(sktmd, f"make_{name}")(random_state=0)
+class _Study(NamedTuple):
+    """Labelled rows or stored tables, with an untrained model that takes them."""
+
+    X: pd.DataFrame
+    y: pd.Series
+    recipe: str
+    model: Any
+    stored: bool
+
+    def fit(self, rows: Any = slice(None)) -> Any:
+        """A model for recordings, trained on some rows."""
+        model = clone(self.model).fit(self.X.iloc[rows], self.y.iloc[rows])
+        return sktmd.on_recordings(model) if self.stored else model
 
 
-def train(index: Path, output: Path, recipe: str, load_options: dict[str, Any]) -> None:
+def features(index: Path, output: Path, recipe: str, options: dict[str, Any]) -> None:
+    """Store a recipe's features of each recording."""
+    counts = sktmd.write_features(index, output, recipe, progress=sys.stderr.isatty(), **options)
+    show(", ".join(f"{count:,} {what}" for what, count in counts.items()))
+
+
+def train(source: Path, output: Path, recipe: str | None, load_options: dict[str, Any]) -> None:
     """Train a recipe on all of a data set, and write its model file."""
-    X, y = _load(index, output, load_options)
-    model = make_recipe(recipe)
+    study = _load(source, output, recipe, load_options)
+    X, y = study.X, study.y
     # Spread over each mode's rows, so that the few have the sensors that the many have.
     few = np.concatenate(
         [rows[:: max(1, len(rows) // REHEARSAL_ROWS)] for rows in y.groupby(y).indices.values()]
@@ -38,21 +56,24 @@ def train(index: Path, output: Path, recipe: str, load_options: dict[str, Any]) 
     if len(X) > 5 * len(few):
         note("Checking on a few rows that this model can be saved")
         with TemporaryDirectory() as folder:
-            rehearsed = clone(model).fit(X.iloc[few], y.iloc[few])
-            sktmd.save_model(rehearsed, Path(folder, output.name))
-    note(f"Training {recipe} on {len(X):,} rows")
-    sktmd.save_model(model.fit(X, y), output, X.iloc[few])
+            sktmd.save_model(study.fit(few), Path(folder, output.name))
+    note(f"Training {study.recipe} on {len(X):,} rows")
+    sktmd.save_model(study.fit(), output, None if study.stored else X.iloc[few])
     note(f"Wrote {output}")
     minutes = ((X["end"] - X["start"]) / 60).groupby(y).sum()
     show("\n".join(f"{mode}: {total:,.1f} minutes" for mode, total in minutes.items()))
 
 
 def evaluate(
-    index: Path, report: Path | None, recipe: str, n_folds: int, load_options: dict[str, Any]
+    source: Path,
+    report: Path | None,
+    recipe: str | None,
+    load_options: dict[str, Any],
+    **options: Any,
 ) -> None:
     """Score a recipe on the people or trips of a data set that it was not trained on."""
-    X, y = _load(index, report, load_options)
-    _present(_evaluate(recipe, make_recipe(recipe), X, y, n_folds=n_folds), report)
+    study = _load(source, report, recipe, load_options)
+    _present(_evaluate(study.recipe, study.model, study.X, study.y, **options), report)
 
 
 def demo(report: Path) -> None:
@@ -67,12 +88,37 @@ def demo(report: Path) -> None:
     _present(replace(result, remarks=(caveat, *result.remarks)), report)
 
 
-def _load(
-    index: Path, output: Path | None, load_options: dict[str, Any]
-) -> tuple[pd.DataFrame, pd.Series]:
-    recordings = map(Path, read_index(index)[RESOLVED].unique())
-    check_outputs([output], [index / "index.csv" if index.is_dir() else index, *recordings])
-    return sktmd.load_dataset(index, progress=sys.stderr.isatty(), **load_options)
+def _load(source: Path, output: Path | None, recipe: str | None, options: dict[str, Any]) -> _Study:
+    options = {name: value for name, value in options.items() if value not in (None, {})}
+    if holds_tables(source):
+        return _load_tables(source, output, recipe, options)
+    _protect(output, source, read_index(source)[RESOLVED].unique())
+    X, y = sktmd.load_dataset(source, progress=sys.stderr.isatty(), **options)
+    recipe = recipe or "detector"
+    return _Study(X, y, recipe, make_recipe(recipe), stored=False)
+
+
+def _load_tables(
+    folder: Path, output: Path | None, recipe: str | None, options: dict[str, Any]
+) -> _Study:
+    if options:
+        raise ValueError(
+            f"{folder} holds finished features. Give --step and the options for reading files to "
+            "sktmd features."
+        )
+    manifest = read_manifest(folder)
+    tables = [folder / entry["table"] for entry in manifest["tables"]]
+    sources = [entry["source"] for entry in manifest["tables"]]
+    _protect(output, Path(manifest["index"] or folder), [folder / MANIFEST, *tables, *sources])
+    X, y = sktmd.load_features(folder)
+    model, recipe = sktmd.on_tables(X, recipe), recipe or manifest["recipe"]
+    if any(isinstance(part, PhoneAugmenter) for part in make_recipe(recipe).get_params().values()):
+        note("Stored tables train without the step 'phones', which needs the recordings")
+    return _Study(X, y, recipe, model, stored=True)
+
+
+def _protect(output: Path | None, index: Path, files: Iterable[Any]) -> None:
+    check_outputs([output], [index / "index.csv" if index.is_dir() else index, *map(Path, files)])
 
 
 def _evaluate(name: str, model: Any, X: pd.DataFrame, y: pd.Series, **options: Any) -> Evaluation:

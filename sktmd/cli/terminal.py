@@ -20,6 +20,8 @@ _FLAGS = {
     "platform=": "--platform NAME",
     "step_s": "--step SECONDS",
     "n_folds": "--folds N",
+    "n_jobs": "--jobs N",
+    "on_error=": "--skip-errors",
 }
 
 
@@ -58,9 +60,9 @@ def show_table(header: Sequence[str], lines: Iterable[Sequence[object]]) -> None
     Console(width=None if sys.stdout.isatty() else _UNLIMITED).print(table)
 
 
-def progress(items: Sequence[Item], description: str) -> Iterable[Item]:
+def progress(items: Iterable[Item], total: int, description: str) -> Iterable[Item]:
     """Go through ``items`` behind a bar on stderr, if that is a terminal."""
     console = Console(stderr=True)
     return track(
-        items, description, console=console, transient=True, disable=not sys.stderr.isatty()
+        items, description, total, console=console, transient=True, disable=not sys.stderr.isatty()
     )

@@ -12,6 +12,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from sktmd.models.smoothing import SmoothedClassifier
 from sktmd.models.voting import sensor_of
+from sktmd.preprocessing.base import RowTransformer
 from sktmd.recording.recording import Recording
 from sktmd.recording.rows import by_recording, drop_sensors
 from sktmd.recording.sensors import MODEL_SENSORS
@@ -62,21 +63,32 @@ def notes_on_columns(X: pd.DataFrame) -> list[str]:
     return [f"Not used as features, since their names begin with no sensor: {', '.join(unused)}."]
 
 
+def reads_rows(step: Any) -> bool:
+    """Whether a step or a model is, or holds, a transformer that needs the recordings."""
+    parts = step.get_params().values() if hasattr(step, "get_params") else []
+    return any(isinstance(part, RowTransformer) for part in (step, *parts))
+
+
 def prepare(model: Any, X: pd.DataFrame) -> tuple[Any, pd.DataFrame]:
     """A clone of the model and its input, so that no classifier learns a row's person or time."""
     model = clone(model)
     if has_recordings(X):
         return model, X
+    if reads_rows(model):
+        raise ValueError(
+            "X holds finished features, but the model begins with featurizers. Leave them out, as "
+            "sktmd.on_tables(X, model) does for the tables of sktmd.load_features."
+        )
     features = feature_columns(X)
     parts = [model, *model.get_params().values()]
     smoother = next((part for part in parts if isinstance(part, SmoothedClassifier)), None)
     if smoother is None:
         return model, X[features]
     # The smoother needs the time, and the classifier inside it must not see it.
-    steps = getattr(smoother.estimator, "steps", [("classifier", smoother.estimator)])
-    smoother.estimator = Pipeline(
-        [("only_features", FunctionTransformer(itemgetter(features))), *steps]
-    )
+    if not isinstance(smoother.estimator, Pipeline):
+        smoother.estimator = Pipeline([("classifier", smoother.estimator)])
+    only_features = "only_features", FunctionTransformer(itemgetter(features))
+    smoother.estimator.steps = [only_features, *smoother.estimator.steps]
     if "recording" in X:
         return model, X
     if "trip" not in X or X["trip"].isna().any() or X.duplicated(["trip", "start"]).any():

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import layouts
 import numpy as np
 import pandas as pd
 import pytest
@@ -113,6 +114,28 @@ def test_a_bad_file_costs_only_itself(run, tmp_path, monkeypatch):
     assert "two.csv" in (tmp_path / "diary.html").read_text()
 
 
+def test_detect_takes_folders_exports_and_patterns(run, tmp_path):
+    (tmp_path / "week" / "monday").mkdir(parents=True)
+    write("week/one.csv"), write("week/monday/two.csv")
+    export = layouts.sensor_logger(layouts.motion(samples=900), tmp_path / "week")
+    (tmp_path / "week" / "index.csv").write_text("path,mode\none.csv,walk\n")
+    for arguments, names in [
+        (["week", "week/../week/one.csv"], {"one.csv", "two.csv", export.name}),
+        (["week/**/t?o.csv"], {"two.csv"}),
+        ([export], {export.name}),
+    ]:
+        assert run("detect", *arguments, "--output", "legs.csv")[0] == 0
+        assert set(pd.read_csv("legs.csv")["recording"]) == names
+    assert "No such file" in run("detect", "week/*.xlsx")[2]
+
+
+def test_a_report_lists_the_files_that_it_does_not_draw(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(report, "MAX_TIMELINES", 1)
+    assert run("detect", write("one.csv"), write("two.csv"), "--report", "diary.html")[0] == 0
+    html = (tmp_path / "diary.html").read_text()
+    assert (html.count("<img"), html.count("Data quality")) == (1, 2)
+
+
 def test_the_legs_outlive_a_failed_report(run, monkeypatch):
     monkeypatch.setattr(report, "detection_report", lambda results: int("no report"))
     files = write("one.csv"), write("two.csv")
@@ -191,6 +214,31 @@ def test_evaluate_prints_scores_and_writes_its_report(study, run, tmp_path):
     assert status == 0
     assert "6 groups in 3 folds" in out
     assert "walk" in (tmp_path / "r.html").read_text()
+
+
+def test_train_and_evaluate_start_from_stored_features(study, run, tmp_path):
+    arguments = "features", study, "--output", "tables", "--recipe", "collin"
+    assert run(*arguments)[:2] == (0, "6 written, 0 kept, 0 skipped\n")
+    assert run(*arguments)[:2] == (0, "0 written, 6 kept, 0 skipped\n")
+    assert "6 groups in 3 folds" in run("evaluate", "tables", "--folds", 3)[1]
+    assert run("train", "tables", "--output", "stored.sktmd")[0] == 0
+    run("train", study, "--output", "direct.sktmd", "--recipe", "collin")
+    ride = study.parent / "trip-000.csv"
+    legs = sktmd.detect(ride, "stored.sktmd"), sktmd.detect(ride, "direct.sktmd")
+    pd.testing.assert_frame_equal(*legs)
+
+    assert "features of collin" in run("evaluate", "tables", "--recipe", "fang")[2]
+    assert "finished features" in run("evaluate", "tables", "--step", 2)[2]
+    for path in study, ride, *(tmp_path / "tables").iterdir():
+        assert "overwrite the input" in run("train", "tables", "--output", path)[2]
+
+
+def test_a_scheduler_without_dask_names_the_extra(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    monkeypatch.delitem(sys.modules, "sktmd.studies.cluster", raising=False)
+    status, _, err = run("detect", write("ride.csv"), "--scheduler", "tcp://127.0.0.1:8786")
+    assert status == 1
+    assert "sktmd[dask]" in err
 
 
 def test_the_demo_scores_each_mode_and_says_that_it_is_simulated(run, tmp_path, monkeypatch):

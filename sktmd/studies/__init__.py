@@ -1,0 +1,1 @@
+"""Studies larger than memory: stored feature tables, and jobs on many files."""
