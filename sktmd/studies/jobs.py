@@ -34,7 +34,7 @@ def each_file(
         except Exception as error:  # no task raises, and each backend has its own errors
             raise ChildProcessError(
                 f"The workers stopped ({type(error).__name__}), perhaps for lack of memory. Run "
-                "again with fewer at once."
+                "again with fewer at once, and on a cluster check that the scheduler is up."
             ) from error
         for message, category in remarks:
             warnings.warn(message, category, stacklevel=3)
