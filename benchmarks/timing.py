@@ -5,16 +5,16 @@ import time
 import sktmd
 
 
-def cpu_seconds(function, repeats=5, cold=True):
+def cpu_seconds(function, repeats=5, warm_up=True):
     """The least CPU time of several calls, after one that loads compiled code.
 
-    With ``cold``, sktmd's cache of derived signals is emptied before each call.
+    sktmd's cache of derived signals is emptied before each call.
     """
-    function()
+    if warm_up:
+        function()
     times = []
     for _ in range(repeats):
-        if cold:
-            sktmd.clear_cache()
+        sktmd.clear_cache()
         start = time.process_time()
         function()
         times.append(time.process_time() - start)

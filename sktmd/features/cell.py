@@ -121,7 +121,8 @@ def _cell_signals(samples: Samples, rate_hz: float, ping_pong_s: float) -> Signa
     signal = resample(samples, "cell", rate_hz)
     ids = pd.factorize(signal.values[0])[0]  # small numbers, which float32 can tell apart
     filter_ping_pong(ids, signal.bounds, round(ping_pong_s * rate_hz))
-    level = pd.Series(signal.values[1]).ffill().to_numpy()
+    last_heard = np.maximum.accumulate(np.arange(len(ids)) * ~np.isnan(signal.values[1]))
+    level = signal.values[1, last_heard]
     step = np.abs(signal.with_values(level).steps()[0])
     return signal.with_values(np.stack([ids, level, 10 ** (level / 10 + 12), step]))
 

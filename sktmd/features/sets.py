@@ -56,6 +56,8 @@ SETS = {
             *_on("vertical horizontal", f"{_bands('band', *_COARSE_HZ)} {_RHYTHM}"),
             *_on("vertical", f"std iqr kurtosis {_bands('share', *_COARSE_HZ)}"),
             *_on("horizontal", "q10 median q90 skewness"),
+            # These need no gravity, so they remain when the accelerometer is missing.
+            *_on("norm", f"q10 median q90 skewness {_RHYTHM} {_bands('share', *_COARSE_HZ[::2])}"),
         ],
         "magnetometer": [
             *_on("norm", f"std iqr kurtosis autocorrelation {_bands('band', 0.1, 0.3, 0.8, 2, 5)}"),

@@ -17,11 +17,13 @@ from sktmd.models.tables import has_data
 from sktmd.models.voting import sensor_of
 from sktmd.recording.modes import FAMILIES, family_names
 from sktmd.recording.recording import Recording
-from sktmd.recording.rows import by_recording, map_recordings
+from sktmd.recording.rows import by_recording, drop_sensors, map_recordings
 
 _MOTION = ("accelerometer", "gyroscope")
 _GYROSCOPE_RANGE = 35.0  # rad/s
 _KNOT_S = 60.0
+_SLOW_KNOTS = 3  # a slow spell is longer than the longest window
+_BLIND_EVERY = 5
 _FEW_ROWS = 30  # added to each phone's count, so that a handful of rows is not repeated endlessly
 
 
@@ -30,19 +32,20 @@ class PhoneAugmenter(BaseEstimator):
 
     Within each mode, rows are drawn so that each kind of phone, known by its sensors and its
     rate, has an equal share. Two thirds of them then refer to an altered copy of their recording,
-    whose vibration is stronger or weaker and duller or sharper from minute to minute.
+    whose vibration is stronger or weaker and duller or sharper from minute to minute. Every fifth
+    row is added once more without its accelerometer, for the features that need gravity.
 
     Parameters
     ----------
     strength : float, default=0.6
         The standard deviation of the logarithm of the gains.
-    slow_share : float, default=0.1
+    slow_share : float, default=0.15
         The share of the copy's minutes that keep only 2 to 15 samples a second.
     random_state : int, RandomState or None, default=None
     """
 
     def __init__(
-        self, strength: float = 0.6, slow_share: float = 0.1, random_state: Any = None
+        self, strength: float = 0.6, slow_share: float = 0.15, random_state: Any = None
     ) -> None:
         self.strength = strength
         self.slow_share = slow_share
@@ -53,7 +56,7 @@ class PhoneAugmenter(BaseEstimator):
         return self
 
     def fit_resample(self, X: Any, y: Any) -> tuple[pd.DataFrame, Any]:
-        """As many rows of each mode as were given, with their labels."""
+        """The rows to train on, and their labels."""
         check_consistent_length(X, y)
         random = check_random_state(self.random_state)
         alter = partial(self._alter, seed=random.randint(2**31 - 1))
@@ -61,7 +64,10 @@ class PhoneAugmenter(BaseEstimator):
         X = X.iloc[rows].reset_index(drop=True)
         altered = map_recordings(X, alter)["recording"]
         X = X.assign(recording=altered.where(np.arange(len(X)) % 3 > 0, X["recording"]))
-        return X, np.asarray(y)[rows]
+        blind = np.flatnonzero([_can_lose_gravity(r) for r in X["recording"][::_BLIND_EVERY]])
+        blind *= _BLIND_EVERY
+        X = pd.concat([X, drop_sensors(X.iloc[blind], "accelerometer")], ignore_index=True)
+        return X, np.asarray(y)[np.append(rows, rows[blind])]
 
     def _alter(self, recording: Recording, seed: int) -> Recording:
         moving = [recording.samples(sensor) for sensor in _MOTION if sensor in recording]
@@ -71,8 +77,9 @@ class PhoneAugmenter(BaseEstimator):
         random = np.random.default_rng([seed, *moving[0].digest])
         knots = np.unique(moving[0].time // _KNOT_S) * _KNOT_S
         levels, sharpness = random.normal(0, self.strength, (2, len(knots)))
-        slow = random.random(len(knots)) < self.slow_share
-        rates_hz = np.where(slow, 2 * 7.5 ** random.random(len(knots)), 1e6)
+        spells = (np.arange(len(knots)) + random.integers(_SLOW_KNOTS)) // _SLOW_KNOTS
+        chance, pace = random.random((2, spells[-1] + 1))[:, spells]
+        rates_hz = np.where(chance < self.slow_share, 2 * 7.5**pace, 1e6)
         sensors: dict[str, Any] = {}
         for sensor in recording.sensors:
             samples = recording.samples(sensor)
@@ -91,6 +98,12 @@ class PhoneAugmenter(BaseEstimator):
                 time, values = time[kept], values[kept]
             sensors[sensor] = time, values
         return Recording(name=recording.name, start_time=recording.start_time, **sensors)
+
+
+def _can_lose_gravity(recording: Recording) -> bool:
+    return "accelerometer" in recording and (
+        "gyroscope" in recording or "magnetometer" in recording
+    )
 
 
 def _phone_kinds(X: Any) -> np.ndarray:

@@ -15,18 +15,19 @@ from sktmd.models.voting import SensorVotingClassifier
 from sktmd.preprocessing.gravity import GravityRemover
 from sktmd.recording.modes import FAMILIES
 
-# Step, feature set, window_s and rate_hz. A step's name begins with its sensor.
+# Step, feature set, window_s, rate_hz, and the lookahead_s that live use can afford beside the
+# filters. A step's name begins with its sensor, and ContextMixer acts on those that end in "_long".
 _WINDOWS = [
-    ("accelerometer", "invariant", 10.24, 50.0),
-    ("accelerometer_ride", "ride", 32.0, 2.0),
-    ("accelerometer_long", "ride", 128.0, 2.0),
-    ("gyroscope", "invariant", 10.24, 50.0),
-    ("gyroscope_ride", "ride", 32.0, 2.0),
-    ("magnetometer", "invariant", 10.24, 10.0),
-    ("magnetometer_ride", "ride", 32.0, 2.0),
-    ("magnetometer_long", "ride", 128.0, 2.0),
-    ("barometer", "invariant", 24.0, 2.0),
-    ("barometer_ride", "ride", 128.0, 2.0),
+    ("accelerometer", "invariant", 10.24, 50.0, 2.0),
+    ("accelerometer_ride", "ride", 32.0, 2.0, 0.0),
+    ("accelerometer_long", "ride", 128.0, 2.0, 0.0),
+    ("gyroscope", "invariant", 10.24, 50.0, 2.0),
+    ("gyroscope_ride", "ride", 32.0, 2.0, 0.0),
+    ("magnetometer", "invariant", 10.24, 10.0, 2.0),
+    ("magnetometer_ride", "ride", 32.0, 2.0, 0.0),
+    ("magnetometer_long", "ride", 128.0, 2.0, 0.0),
+    ("barometer", "invariant", 24.0, 2.0, 0.0),
+    ("barometer_ride", "ride", 128.0, 2.0, 0.0),
 ]
 # The weaker sensors repeat their mistakes for longer, so each of their rows counts for less.
 _WEIGHTS = {"barometer": 0.4, "cell": 0.4}
@@ -58,20 +59,12 @@ def make_detector(
         Around a pipeline of the steps ``phones``, ``gravity``, ``features``, ``contexts`` and
         ``classifier``. The first and the fourth are samplers, and act only in training.
     """
-
-    def lookahead_s(window_s: float) -> float:
-        return 0.0 if causal else round(window_s / 2 - 2.5, 2)  # from the middle of a 5 s row
-
-    features = [
-        (
-            step,
-            WindowFeaturizer(
-                step.partition("_")[0], window_s, name, rate_hz, lookahead_s(window_s)
-            ),
-        )
-        for step, name, window_s, rate_hz in _WINDOWS
-    ]
-    cell = CellTowerFeaturizer((30, 60), features="invariant", lookahead_s=lookahead_s(40))
+    features: list[tuple[str, Any]] = []
+    for step, name, window_s, rate_hz, live_s in _WINDOWS:
+        lookahead_s = live_s if causal else round(window_s / 2 - 2.5, 2)  # centred on a 5 s row
+        sensor = step.partition("_")[0]
+        features.append((step, WindowFeaturizer(sensor, window_s, name, rate_hz, lookahead_s)))
+    cell = CellTowerFeaturizer((30, 60), features="invariant", lookahead_s=0.0 if causal else 17.5)
     # Small, random trees that each see few features cannot lean on what marks one phone.
     trees = LGBMClassifier(
         n_estimators=120,
@@ -97,9 +90,10 @@ def make_detector(
     ]
     return SmoothedClassifier(
         Pipeline(steps).set_output(transform="pandas"),
-        dwell_s=3000.0,
-        evidence_s=10.0,
-        temperature=2.0,
+        # Live, a change shows only in the rows so far, so the model must let go sooner.
+        dwell_s=600.0 if causal else 3000.0,
+        evidence_s=7.0 if causal else 10.0,
+        temperature=2.2,
         families=dict(families),
         causal=causal,
     )

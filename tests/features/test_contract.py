@@ -19,6 +19,7 @@ FEATURIZERS = [
     sktmd.WindowFeaturizer("gyroscope", 12, ["vertical_std", "q90"], rate_hz=20, lookahead_s=4),
     sktmd.TurnStopFeaturizer(),
     sktmd.CellTowerFeaturizer(),
+    sktmd.CellTowerFeaturizer(features="invariant"),
     sktmd.RawWindows(),
 ]
 every_featurizer = pytest.mark.parametrize("featurizer", FEATURIZERS, ids=repr)

@@ -240,7 +240,7 @@ def waves():
     )
 
 
-@pytest.mark.parametrize("name", ["version-1", "version-1-raw"])
+@pytest.mark.parametrize("name", ["version-1", "version-1-raw", "version-1-detector"])
 def test_files_of_the_first_format_still_give_their_answers(name):
     """Users have such files. If this fails, mend the code and leave the files as they are."""
     model = sktmd.load_model(HERE / f"{name}.sktmd")

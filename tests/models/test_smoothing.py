@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from made_up import clock
+from scipy.special import logit
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 import sktmd
@@ -82,3 +83,14 @@ def test_rows_that_were_left_out_are_no_gap():
 
 def test_the_prior_of_a_row_without_sensors_is_no_evidence():
     assert (smoothed(rows([0.1] * 10 + [0.875] * 30)) < 0.5).all()
+
+
+def test_a_change_within_a_family_takes_longer_evidence():
+    X = rows(np.repeat([0.1, 0.9, 0.1], [60, 12, 60]))
+    assert smoothed(X).max() > 0.9
+    assert smoothed(X, families={"road": ["a", "b"]}).max() < 0.5
+
+
+def test_temperature_divides_the_log_odds():
+    X = rows(np.random.default_rng(0).uniform(size=20))
+    np.testing.assert_allclose(logit(smoothed(X, temperature=2)), logit(smoothed(X)) / 2)
