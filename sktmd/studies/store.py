@@ -77,11 +77,16 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return _parse(path, path.read_bytes(), _MANIFEST_KEYS)
 
 
-def write_table(path: Path, frame: pd.DataFrame, origin: Any, dropped_rows: Any) -> None:
-    """Write one recording's table, with what it was made from."""
-    table = pa.Table.from_pandas(frame, preserve_index=False)
-    notes = json.dumps(_versioned({"origin": origin, "dropped_rows": dropped_rows}))
-    table = table.replace_schema_metadata({**table.schema.metadata, _METADATA: notes})
+def write_table(path: Path, rows: pd.DataFrame, features: dict[str, Any], origin: Any) -> None:
+    """Write one recording's rows and columns of features, with what they were made from."""
+    left = pa.Table.from_pandas(rows, preserve_index=False)
+    notes = json.dumps(_versioned({"origin": origin, "dropped_rows": rows.attrs["dropped_rows"]}))
+    # Hundreds of columns pass slowly through pandas, which describes each in the metadata.
+    table = pa.table(
+        [*left.columns, *features.values()],
+        names=[*left.column_names, *features],
+        metadata={**left.schema.metadata, _METADATA: notes},
+    )
     with replacing(path) as draft:
         pq.write_table(
             table, draft, use_dictionary=False, write_statistics=False, write_page_checksum=True

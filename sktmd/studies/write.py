@@ -141,6 +141,6 @@ def _write_table(
     featurizers = build_featurizers(json.dumps(settings["featurizers"]))
     names = featurizers[-1].get_feature_names_out()
     values = featurizers.transform(X) if len(X) else np.empty((0, len(names)))
-    features = pd.DataFrame(np.asarray(values, np.float32), columns=names, copy=False)
+    features = dict(zip(names, np.asarray(values, np.float32).T, strict=True))
     rows = X.assign(recording=labels["path"].iloc[0], mode=y)
-    store.write_table(path, rows.join(features), origin, X.attrs["dropped_rows"])
+    store.write_table(path, rows, features, origin)
