@@ -64,11 +64,15 @@ def figures(data, name, predictions):
     return {**table["macro-F1"], "accuracy": table["accuracy"].iloc[0]}
 
 
-def by_mode(data, predictions):
-    points = scored_points(data, "people", predictions)
+def by_mode(points):
+    """Scores for each ``mode`` of a table that also has what was ``said``."""
     modes = sorted(set(points["mode"]))
     table = precision_recall_fscore_support(points["mode"], points["said"], labels=modes)[:3]
-    table = pd.DataFrame(100 * np.transpose(table), modes, ["precision", "recall", "F1"]).round()
+    table = (
+        pd.DataFrame(100 * np.transpose(table), modes, ["precision", "recall", "F1"])
+        .round()
+        .astype(int)
+    )
     wrong = points[points["mode"] != points["said"]].groupby("mode")["said"]
     return table.assign(**{"most often taken for": wrong.agg(lambda said: said.mode()[0])})
 
@@ -87,6 +91,9 @@ def legs(data, name, models, task):
         "right there": right[sure],
         "right elsewhere": right[~sure],
         "time named by family": points["said"].isin(list(FAMILIES)),
+        "right where a vehicle is named": right[
+            points["said"].isin(np.hstack([*FAMILIES.values()]))
+        ],
     }
     return {name: round(100 * share.mean(), 1) for name, share in shares.items()}
 
@@ -111,7 +118,7 @@ def main():
     for name in [name for name in TASKS if name not in results]:
         results[name] = predict_task(model, load_task(data, name))
     show(pd.DataFrame({name: figures(data, name, result) for name, result in results.items()}).T)
-    show(by_mode(data, results["people"]))
+    show(by_mode(scored_points(data, "people", results["people"])))
     show(pd.DataFrame({t.name: legs(data, t.name, models, t) for t in (spliced, people)}).T)
 
     variants = {f"without the {sensor}": people.without(sensor) for sensor in MODEL_SENSORS[1:4]}

@@ -1,42 +1,76 @@
-"""Train the two models that ship with the package.
+"""Train the two models that ship with the package, or score their recipe on held-out recordings.
 
-python benchmarks/train_shipped.py DATA
+python benchmarks/train_shipped.py DATA [--validate]
 """
 
 import argparse
 from pathlib import Path
 
 import pandas as pd
+from detector_figures import by_mode, show
+from sklearn.metrics import f1_score
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 import sktmd
 import sktmd.inference
+from sktmd.recording.modes import FAMILIES, family_names
 
-FOLDERS = ("commutes", "slow", "journeys", "cells")  # never spliced, which is for testing
+# Each folder's column of folds. Never spliced, which is for testing.
+FOLDERS = {
+    "commutes": "people_fold",
+    "slow": "people_fold",
+    "journeys": "trip_fold",
+    "cells": "trip_fold",
+}
 FILES = {"detector.sktmd": False, "detector-causal.sktmd": True}
 
 
-def training_index(data: Path) -> pd.DataFrame:
+def training_index(data):
     """The labels of all the folders, for the modes that two or more sources have."""
     parts = []
-    for folder in FOLDERS:
+    for folder, fold in FOLDERS.items():
         index = pd.read_csv(data / folder / "index.csv")
-        paths, sources = f"{folder}/" + index["path"], index.get("source", folder)
-        parts.append(
-            index.filter(["mode", "trip", "start", "end"]).assign(path=paths, source=sources)
-        )
+        extra = {"path": f"{folder}/" + index["path"], "source": index.get("source", folder)}
+        labels = index.filter(["mode", "trip", "start", "end"])
+        parts.append(labels.assign(folder=folder, fold=index[fold], **extra))
     index = pd.concat(parts, ignore_index=True)
     return index[index.groupby("mode")["source"].transform("nunique") > 1]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", type=Path, help="the folder of recordings")
-    data = parser.parse_args().data
-    X, y = sktmd.load_dataset(training_index(data), root=data)
+def train(X, y):
     for name, causal in FILES.items():
         path = Path(sktmd.inference.__file__).with_name(name)
         sktmd.save_model(sktmd.make_detector(causal).fit(X, y), path, X)
         print(f"{name}: {path.stat().st_size / 1e6:.2f} MB, {len(X):,} rows, {y.nunique()} modes")
+
+
+def macro_f1(points):
+    views = {"modes": {}, "families": FAMILIES}
+    scores = {}
+    for view, families in views.items():
+        truth, said = (family_names(points[column], families) for column in ("mode", "said"))
+        scores[view] = 100 * f1_score(truth, said, labels=sorted(set(truth)), average="macro")
+    return pd.Series(scores).round(1)
+
+
+def validate(X, y):
+    folds = PredefinedSplit(X["fold"].fillna(0))
+    points = X[["folder"]].assign(
+        mode=y, said=cross_val_predict(sktmd.make_detector(), X, y, cv=folds)
+    )
+    show(points.groupby("folder").apply(macro_f1))
+    show(by_mode(points[points["folder"] == "commutes"]))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path, help="the folder of recordings")
+    parser.add_argument(
+        "--validate", action="store_true", help="score in five folds; write nothing"
+    )
+    options = parser.parse_args()
+    X, y = sktmd.load_dataset(training_index(options.data), root=options.data)
+    (validate if options.validate else train)(X, y)
 
 
 if __name__ == "__main__":
