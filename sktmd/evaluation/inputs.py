@@ -11,8 +11,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from sktmd.models.smoothing import SmoothedClassifier
+from sktmd.models.tables import check_labelled
 from sktmd.models.voting import sensor_of
-from sktmd.preprocessing.base import RowTransformer
+from sktmd.preprocessing.base import reads_rows
 from sktmd.recording.recording import Recording
 from sktmd.recording.rows import by_recording, drop_sensors
 from sktmd.recording.sensors import MODEL_SENSORS
@@ -27,8 +28,7 @@ def check_labels(y: Any, n_rows: int) -> np.ndarray:
         raise ValueError(
             f"y must hold one mode for each of {n_rows} rows, but has shape {y.shape}."
         )
-    if unlabelled := int(pd.isna(y).sum()):
-        raise ValueError(f"{unlabelled} rows have no mode in y. Label them or drop them.")
+    check_labelled(y)
     if len(modes := pd.unique(y).tolist()) < 2:
         raise ValueError(f"y must hold two or more modes to tell apart, but has only {modes}.")
     return y
@@ -61,12 +61,6 @@ def notes_on_columns(X: pd.DataFrame) -> list[str]:
     if has_recordings(X) or not unused:
         return []
     return [f"Not used as features, since their names begin with no sensor: {', '.join(unused)}."]
-
-
-def reads_rows(step: Any) -> bool:
-    """Whether a step or a model is, or holds, a transformer that needs the recordings."""
-    parts = step.get_params().values() if hasattr(step, "get_params") else []
-    return any(isinstance(part, RowTransformer) for part in (step, *parts))
 
 
 def prepare(model: Any, X: pd.DataFrame) -> tuple[Any, pd.DataFrame]:

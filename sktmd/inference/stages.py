@@ -13,7 +13,7 @@ from sktmd.models.adapter import probabilities
 from sktmd.models.smoothing import SmoothedClassifier
 from sktmd.models.tables import has_data, take_rows
 from sktmd.models.voting import sensor_of
-from sktmd.preprocessing.base import Context, RowTransformer
+from sktmd.preprocessing.base import Context, RowTransformer, reads_rows
 from sktmd.recording.modes import UNKNOWN
 from sktmd.recording.recording import Recording
 from sktmd.recording.sensors import MODEL_SENSORS
@@ -45,7 +45,7 @@ class Stages:
         if isinstance(model, SmoothedClassifier):
             self.smoother, model = model, model.estimator_
         steps = _flatten(model)
-        reading = [i for i, step in enumerate(steps[:-1]) if _reads_rows(step)]
+        reading = [i for i, step in enumerate(steps[:-1]) if reads_rows(step)]
         if not reading:
             raise ValueError(
                 f"Expected a whole pipeline from rows to modes, such as sktmd.make_detector(), "
@@ -125,10 +125,6 @@ def _flatten(model: Any) -> list[Any]:
     if not isinstance(model, Pipeline):
         return [model]
     return [inner for _, step in predicting_steps(model) for inner in _flatten(step)]
-
-
-def _reads_rows(step: Any) -> bool:
-    return any(isinstance(part, RowTransformer) for part in (step, *step.get_params().values()))
 
 
 def _members(union: FeatureUnion) -> list[Any]:

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sktmd.models.adapter import probabilities
 from sktmd.models.hmm import posterior
+from sktmd.models.tables import check_labelled
 from sktmd.recording.modes import family_names
 from sktmd.recording.rows import check_positive, check_rows
 from sktmd.recording.timeline import timeline
@@ -72,6 +73,7 @@ class SmoothedClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, **fit_params: Any) -> Self:
         """Fit a clone of the estimator on the rows ``X``, passing ``fit_params`` on to it."""
         self._check()
+        check_labelled(y)
         self.estimator_ = clone(self.estimator).fit(check_rows(X), y, **fit_params)
         self.classes_ = self.estimator_.classes_
         return self

@@ -49,6 +49,12 @@ def holds_recordings(X: Any) -> bool:
     return isinstance(X, pd.DataFrame) and "recording" in X.columns
 
 
+def check_labelled(y: Any) -> None:
+    """Raise a ValueError if any row has no mode."""
+    if y is not None and (unlabelled := np.count_nonzero(pd.isna(y))):
+        raise ValueError(f"{unlabelled} rows have no mode in y. Label them or drop them.")
+
+
 def take_rows(data: Any, positions: np.ndarray) -> Any:
     """Rows of a pandas object or an array, by position."""
     return data.iloc[positions] if hasattr(data, "iloc") else np.asarray(data)[positions]

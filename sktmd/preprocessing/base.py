@@ -68,3 +68,9 @@ class RowTransformer(BaseEstimator):
         tags.input_tags.allow_nan = True
         tags.transformer_tags = TransformerTags(preserves_dtype=[])
         return tags
+
+
+def reads_rows(step: Any) -> bool:
+    """Whether a step or a model is, or holds, a transformer that needs the recordings."""
+    parts = step.get_params().values() if hasattr(step, "get_params") else []
+    return any(isinstance(part, RowTransformer) for part in (step, *parts))

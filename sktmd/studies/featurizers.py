@@ -6,13 +6,13 @@ from typing import Any
 from sklearn.pipeline import Pipeline
 
 import sktmd
-from sktmd.evaluation.inputs import reads_rows
 from sktmd.features.raw import RawWindows
 from sktmd.inference.structure import Describer, StepError, rebuild
 from sktmd.models.abstaining import AbstainingClassifier
 from sktmd.models.augmenting import PhoneAugmenter
 from sktmd.models.smoothing import SmoothedClassifier
 from sktmd.models.tables import check_choice
+from sktmd.preprocessing.base import reads_rows
 
 RECIPES = ("detector", "detector-causal", "mstmd", "fang", "monosense", "collin")
 WRAPPERS = (AbstainingClassifier, SmoothedClassifier)

@@ -94,3 +94,9 @@ def test_a_change_within_a_family_takes_longer_evidence():
 def test_temperature_divides_the_log_odds():
     X = rows(np.random.default_rng(0).uniform(size=20))
     np.testing.assert_allclose(logit(smoothed(X, temperature=2)), logit(smoothed(X)) / 2)
+
+
+def test_rows_without_a_mode_are_counted():
+    X, y = sktmd.simulate_trips(2, n_legs=1, leg_s=30, random_state=0)
+    with pytest.raises(ValueError, match="2 rows have no mode"):
+        sktmd.make_detector().fit(X, y.mask(y.index < 2))
