@@ -157,4 +157,4 @@ def _join(chunks: list[Samples]) -> tuple[np.ndarray, np.ndarray]:
 
 def _since(samples: Samples, time: float) -> Samples:
     first = max(0, int(np.searchsorted(samples.time, time)) - _SPARE_SAMPLES)
-    return Samples(samples.time[first:].copy(), samples.values[first:].copy())
+    return Samples(samples.time[first:].copy(), samples.values[first:].copy(), samples.min_gap_s)

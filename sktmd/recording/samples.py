@@ -11,6 +11,9 @@ import xxhash
 from sktmd.recording.sensors import SENSORS
 
 MIN_GAP_S = 5.0
+# A serving cell holds, and while nothing changes a log may repeat it only every 10 s. A longer
+# limit would hide the pauses of the whole phone, and a stream could not wait for it.
+MIN_CELL_GAP_S = 12.0
 GAP_STEPS = 5
 MAX_STEP_S = 300.0
 
@@ -21,12 +24,13 @@ class Samples:
 
     time: np.ndarray
     values: np.ndarray
+    min_gap_s: float = MIN_GAP_S
 
     def __post_init__(self) -> None:
         self.time.flags.writeable = self.values.flags.writeable = False
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Samples, (self.time, self.values)  # without the cached properties
+        return Samples, (self.time, self.values, self.min_gap_s)  # without the cached properties
 
     @cached_property
     def digest(self) -> bytes:
@@ -44,10 +48,10 @@ class Samples:
     def bounds(self) -> np.ndarray:
         """Positions that part the gap-free runs: run ``i`` is ``bounds[i]:bounds[i + 1]``.
 
-        A gap is a step longer than both 5 s and five median steps, or longer than 300 s.
+        A gap is a step longer than both ``min_gap_s`` and five median steps, or longer than 300 s.
         """
         steps = np.diff(self.time)
-        gaps = np.flatnonzero(steps > MIN_GAP_S)
+        gaps = np.flatnonzero(steps > self.min_gap_s)
         if len(gaps):
             gaps = gaps[steps[gaps] > min(GAP_STEPS * self.median_step_s, MAX_STEP_S)]
         return np.concatenate([[0], gaps + 1, [len(self.time)]])
@@ -74,7 +78,8 @@ def clean_samples(sensor: str, data: Any) -> tuple[Samples, int]:
     if not (time[1:] > time[:-1]).all():
         time, first = np.unique(time, return_index=True)
         values = values[first]
-    return Samples(time, values), given - len(time)
+    min_gap_s = MIN_CELL_GAP_S if sensor == "cell" else MIN_GAP_S
+    return Samples(time, values, min_gap_s), given - len(time)
 
 
 def _as_arrays(sensor: str, data: Any) -> tuple[np.ndarray, np.ndarray]:

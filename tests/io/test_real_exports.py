@@ -9,7 +9,7 @@ EXPORTS = {
     "androsensor-pressure/*.csv": (9.4, "2015-08-25 14:32:43"),
     "androsensor/Sensor*": (37, "2020-06-13 23:56:34"),
     "androsensor/semicolon*": (33, "2020-06-19 13:37:11"),
-    "gnettrack/*_log.txt": (0.65, "2025-07-18 22:12:21"),
+    "gnettrack/*_log.txt": (0.377, "2025-07-18 22:12:21"),
     "phyphox-android-xls/*.xls": (209, "2025-10-29 13:13:30+09:00"),
     "phyphox-ios-paused/Car*": (10, "2024-06-06 10:42:08+02:00"),
     "phyphox-linear-only/*.zip": (100, "2025-07-23 19:56:37-05:00"),

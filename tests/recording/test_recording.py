@@ -89,6 +89,13 @@ def test_a_slow_sensor_has_no_gaps():
     assert len(make_windows(Recording(barometer=(t, t + 1000)))) == 16
 
 
+def test_a_serving_cell_holds_for_12_s():
+    t = np.concatenate([np.arange(10), 21 + np.arange(10), 43 + np.arange(10)])
+    recording = Recording(cell=(t, t // 20, t - 120), barometer=(t, t + 900))
+    copy = pickle.loads(pickle.dumps(recording))
+    assert copy.describe()["gaps"].to_dict() == {"barometer": 2, "cell": 1}
+
+
 def test_rows_group_by_recording():
     X = make_windows([noisy(10, name="b"), noisy(15, name="a"), noisy(20)])
     assert X.groupby("recording").size().tolist() == [4, 3, 2]
