@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from sktmd.datasets.index import _recordings
+from sktmd.datasets.folders import find_recordings
 
 
 def match_patterns(arguments: Iterable[Path]) -> list[Path]:
@@ -23,7 +23,8 @@ def named_recordings(paths: Iterable[Path]) -> list[tuple[Path, str]]:
     """Each recording once, with its name, or its whole path where two have the same name."""
     found: dict[Path, Path] = {}
     for path in paths:
-        for recording in _within(path):
+        within = list(find_recordings(path)) if path.is_dir() else []
+        for recording in within or [path]:  # an empty folder stays, to fail
             found.setdefault(recording.resolve(), recording)
     names = {path: path.name or resolved.name for resolved, path in found.items()}
     counts = Counter(names.values())
@@ -31,10 +32,3 @@ def named_recordings(paths: Iterable[Path]) -> list[tuple[Path, str]]:
         (path, os.fsencode(name if counts[name] == 1 else path).decode(errors="backslashreplace"))
         for path, name in names.items()
     ]
-
-
-def _within(path: Path) -> list[Path]:
-    """A file, a folder that is one export, or else all recordings in the folder and below it."""
-    if not path.is_dir() or len(list(path.glob("*_Motion.txt"))) == 1:  # SHL, with side files
-        return [path]
-    return [found for found in _recordings(path) if found.name != "index.csv"] or [path]

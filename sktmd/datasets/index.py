@@ -1,18 +1,17 @@
 """The index of a data set: which file holds which mode, and when."""
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from sktmd.datasets.folders import find_recordings, subfolders
 from sktmd.io.cells import TIME_OF_DAY, dates, numbers, text, times_of_day
 from sktmd.io.clock import epoch_unit
-from sktmd.io.files import is_data, naming
-from sktmd.io.names import key, split_name, unit_factor
-from sktmd.io.read import EXPORT_TABLES
+from sktmd.io.files import naming
+from sktmd.io.names import split_name, unit_factor
 from sktmd.io.tables import Table, from_frame, read_tables
 
 RESOLVED = "resolved_path"
@@ -26,7 +25,6 @@ _SPELLINGS = {
     "person": ("person",),
 }
 _KEYS = {spelling for spellings in _SPELLINGS.values() for spelling in spellings}
-_SIDE_FILES = ("_events", "_stats", "_datatest")  # G-NetTrack writes these beside its log
 
 Index: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
@@ -84,7 +82,7 @@ def _clean(table: Table, root: Path) -> pd.DataFrame:
     places = {p: (folder / Path(p.replace("\\", "/")).expanduser()).resolve() for p in set(paths)}
     labels = pd.DataFrame({"path": paths, RESOLVED: paths.map(places).astype(str)})
     labels["mode"] = modes[rows].str.lower().str.split().str.join(" ").astype(str)
-    labels["trip"] = _trips(labels, known["trip"][rows] if "trip" in known else None)
+    labels["trip"] = _trips(labels, _one_spelling(known["trip"][rows]) if "trip" in known else None)
     for name in ("start", "end"):
         labels[name] = _times(known[name][rows]) if name in known else np.nan
     taken = {column.name: name for name, column in known.items()}
@@ -95,7 +93,7 @@ def _clean(table: Table, root: Path) -> pd.DataFrame:
         elif name == "recording":
             raise ValueError("The name 'recording' is needed for the rows. Rename that column.")
         elif name not in labels:
-            labels[name] = _typed(column)
+            labels[name] = _typed(_one_spelling(column) if name == "person" else column)
     return labels.reset_index(drop=True)
 
 
@@ -113,6 +111,11 @@ def _trips(labels: pd.DataFrame, given: pd.Series | None) -> pd.Series:
     if text(given).notna().all():
         return _typed(given)
     return text(given).fillna(text(given).groupby(files).transform("first")).fillna(own).astype(str)
+
+
+def _one_spelling(column: pd.Series) -> pd.Series:
+    """Each name as it was first written, or ``Ann`` could train the model that ``ann`` tests."""
+    return column.groupby(text(column).str.casefold(), dropna=False).transform("first")
 
 
 def _typed(column: pd.Series) -> pd.Series:
@@ -156,23 +159,9 @@ def _times(column: pd.Series) -> pd.Series:
 def _list_folders(root: Path) -> Table:
     rows = [
         (path.relative_to(root).as_posix(), folder.name)
-        for folder in _subfolders(root)
-        for path in _recordings(folder)
+        for folder in subfolders(root)
+        for path in find_recordings(folder)
     ]
     if not rows:
         raise ValueError("The folder has neither an index.csv nor a subfolder of files for a mode.")
     return from_frame(pd.DataFrame(rows, columns=["path", "mode"]))
-
-
-def _recordings(folder: Path) -> Iterator[Path]:
-    files = sorted(path for path in folder.iterdir() if is_data(path) and path.is_file())
-    if any(key(file.stem) in EXPORT_TABLES for file in files):
-        yield folder
-        return
-    yield from (file for file in files if not file.stem.endswith(_SIDE_FILES))
-    for subfolder in _subfolders(folder):
-        yield from _recordings(subfolder)
-
-
-def _subfolders(folder: Path) -> list[Path]:
-    return sorted(p for p in folder.iterdir() if p.is_dir() and not p.name.startswith((".", "__")))

@@ -1,5 +1,6 @@
 """One file and its labels to rows and their modes."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,15 @@ def load_file(
                 f"{spans.max():.0f} s and the data from {times.min():.0f} to {times.max():.0f} s"
                 f"{clock}."
             )
+    outside = (spans[:, 0] > times.max()) | (spans[:, 1] < times.min())
+    if outside.any():
+        mode, (start, end) = labels["mode"][outside].iloc[0], spans[outside][0]
+        warnings.warn(
+            f"{recording.name} has no data for {outside.sum()} of its labels, such as {mode!r} "
+            f"from {start:.0f} to {end:.0f} s. Its data runs from {times.min():.0f} to "
+            f"{times.max():.0f} s. Check their times.",
+            stacklevel=2,
+        )
     kept = chosen >= 0
     own = labels.iloc[chosen[kept]].reset_index(drop=True)
     X = rows[kept].reset_index(drop=True).assign(trip=own["trip"])

@@ -161,3 +161,23 @@ def test_real_labels(folder, shared):
     labelled_s = (index["end"] - index["start"]).groupby(index["mode"]).sum()
     loaded_s = (X["end"] - X["start"]).groupby(y).sum()
     assert (loaded_s / labelled_s).between(0.9, 1).all()
+
+
+def test_a_label_outside_its_recording_is_named(load):
+    with pytest.warns(UserWarning, match=r"a\.csv has no data for 1 .* 'bus' from 3600 to 3630 s"):
+        _, y = load("path,start,end,mode\na.csv,0,30,walk\na.csv,00:59:30,01:00:00,bus\n")
+    assert set(y) == {"walk"}
+
+
+def test_the_side_files_of_an_shl_day_are_no_recordings(tmp_path):
+    for name in "one/Hips_Motion", "one/Label", "two/Bag_Motion", "two/Hand_Motion", "two/Label":
+        path = tmp_path / "bus" / f"{name}.txt"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    expected = ["bus/one", "bus/two/Bag_Motion.txt", "bus/two/Hand_Motion.txt"]
+    assert read_index(tmp_path)["path"].tolist() == expected
+
+
+def test_letter_case_makes_no_second_person_or_trip(load):
+    X, _ = load("path,mode,trip,person\na.csv,walk,Monday,Ann\nsub/b.csv,bus,monday,ANN\n")
+    assert (set(X["trip"]), set(X["person"])) == ({"Monday"}, {"Ann"})

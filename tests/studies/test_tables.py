@@ -83,7 +83,9 @@ def test_changed_labels_inputs_and_lists_of_files_are_noticed(index, folder, edi
     assert "bus" in set(brought_up_to_date("trip-000", 1)[1])
     path = index.parent / "trip-001.parquet"
     pd.read_parquet(path).loc[:50].to_parquet(path)
-    assert brought_up_to_date("trip-001", 1)[0].query("path == @path.name")["end"].max() < 51
+    with pytest.warns(UserWarning, match="no data for 1 of its labels"):
+        X, _ = brought_up_to_date("trip-001", 1)
+    assert X.query("path == @path.name")["end"].max() < 51
     edit(lambda labels: labels[labels["path"] != path.name])
     assert path.name not in set(brought_up_to_date("trip-001", 0)[0]["path"])
 
