@@ -14,6 +14,13 @@ from sktmd.cli.terminal import complain
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
+
+def _check_jobs(jobs: int) -> int:
+    if jobs < 1 and jobs != -1:
+        raise typer.BadParameter("Give 1 or more, or -1 for all cores.")
+    return jobs
+
+
 Index = Annotated[
     Path, Argument(help="A table of paths and modes, or a folder with a subfolder for each mode.")
 ]
@@ -27,7 +34,9 @@ StudyRecipe = Annotated[
 StudyStep = Annotated[
     float | None, Option(metavar="SECONDS", help="The length of a row; 5 by default.")
 ]
-Jobs = Annotated[int, Option(min=-1, help="How many processes work at once; -1 for all cores.")]
+Jobs = Annotated[
+    int, Option(callback=_check_jobs, help="How many processes work at once; -1 for all cores.")
+]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Work on a Dask cluster: tcp://HOST:PORT.")
 ]

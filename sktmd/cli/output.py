@@ -8,13 +8,16 @@ import pandas as pd
 
 from sktmd.cli.terminal import note
 from sktmd.inference.atomic import check_writable, replacing
+from sktmd.io.read import read
 
 LEG_SUFFIXES = (".csv", ".json", ".parquet")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    """Refuse, before any work, an output that cannot be written or would destroy an input."""
+def check_outputs(
+    outputs: Iterable[Path | None], inputs: Iterable[Path | None], **read_options: Any
+) -> None:
+    """Refuse, before any work, an output that cannot be written or would destroy data."""
     wanted = [path for path in outputs if path is not None]
     if len({path.resolve() for path in wanted}) < len(wanted):
         raise ValueError(f"{wanted[0]} is named for two outputs. Give each its own file.")
@@ -24,6 +27,17 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
         for source in sources if path.exists() else []:
             if path.samefile(source) or path.resolve().is_relative_to(source.resolve()):
                 raise ValueError(f"Writing {path} would overwrite the input {source}. Rename it.")
+        # In `--output *.csv`, the shell makes the first recording the output and no input.
+        if path.is_file() and _is_recording(path, read_options):
+            raise ValueError(f"Writing {path} would overwrite a recording. Name another file.")
+
+
+def _is_recording(path: Path, read_options: dict[str, Any]) -> bool:
+    try:
+        read(path, **read_options)
+    except ValueError:
+        return False
+    return True
 
 
 def write_legs(legs: pd.DataFrame, path: Path) -> None:

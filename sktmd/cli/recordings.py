@@ -64,7 +64,7 @@ def detect(
     if output is not None and output.suffix.lower() not in LEG_SUFFIXES:
         raise ValueError(f"--output must end in one of {', '.join(LEG_SUFFIXES)}, not {output}.")
     files = match_patterns(files)
-    check_outputs([output, report], [*files, model_file])
+    check_outputs([output, report], [*files, model_file], **read_options)
     task = Task(model_file and model_file.absolute(), step_s, read_options, report is not None)
     _model(task.model_file)  # a bad one is a single error, not one for each file
     jobs = [(path, name, task) for path, name in named_recordings(files)]

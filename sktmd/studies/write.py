@@ -121,6 +121,8 @@ def _absolute(path: str | os.PathLike[str]) -> Path:
 
 def _prepare(folder: Path, index: Index, sources: list[Path]) -> None:
     """Make the folder, unless its tables would pass for recordings or its manifest is not ours."""
+    if folder.is_file():
+        raise ValueError(f"{folder} is a file. Name a folder for the tables.")
     if not isinstance(index, pd.DataFrame) and not (_absolute(index) / "index.csv").exists():
         sources = [_absolute(index).resolve(), *sources]
     around = {folder.resolve(), *folder.resolve().parents}

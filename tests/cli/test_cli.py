@@ -152,7 +152,7 @@ def test_the_legs_outlive_a_failed_report(run, monkeypatch):
         ("detect ride.csv --output a.csv --report a.csv", "two outputs"),
         ("detect ride.csv --output legs.xlsx", ".csv, .json, .parquet"),
         ("detect ride.csv --output absent/legs.csv", "Cannot write into absent"),
-        ("detect absent.csv --output ride.csv", "absent.csv: No such file"),
+        ("detect absent.csv --output legs.csv", "absent.csv: No such file"),
         ("detect ride.csv --model ride.csv", "no sktmd model"),
         ("detect ride.csv --step 0", "--step"),
         ("detect ride.csv --units g", "NAME=VALUE"),
@@ -248,3 +248,31 @@ def test_the_demo_scores_each_mode_and_says_that_it_is_simulated(run, tmp_path, 
     assert status == 0
     assert all(word in out for word in ("simulated", "Held out trips", "walk", "tram"))
     assert "simulated" in (tmp_path / "sktmd-demo.html").read_text()
+
+
+@pytest.mark.parametrize("flag", ["--output", "--report"])
+def test_a_forgotten_output_name_costs_no_recording(flag, run, tmp_path):
+    files = write("a.csv"), write("b.csv")
+    before = (tmp_path / "a.csv").read_bytes()
+    status, _, err = run("detect", flag, *files)
+    assert (status, (tmp_path / "a.csv").read_bytes()) == (1, before)
+    assert "a.csv would overwrite a recording" in err
+
+
+@pytest.mark.parametrize("name", ["legs.csv", "legs.json", "legs.parquet"])
+def test_earlier_results_are_replaced_unless_the_run_fails(name, run, tmp_path):
+    arguments = "detect", write("ride.csv"), "--output", name, "--report", "diary.html"
+    assert [run(*arguments)[0] for _ in range(2)] == [0, 0]
+    before = (tmp_path / name).read_bytes()
+    assert run("detect", "absent.csv", "--output", name)[0] == 1
+    assert (tmp_path / name).read_bytes() == before
+
+
+def test_no_jobs_is_a_wrong_option(run):
+    status, _, err = run("detect", write("ride.csv"), "--jobs", 0)
+    assert status == 2
+    assert "-1 for all cores" in err
+
+
+def test_features_need_a_folder(study, run):
+    assert "is a file" in run("features", study, "--output", study)[2]
