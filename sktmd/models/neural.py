@@ -33,6 +33,9 @@ def load_keras() -> Any:
     """Import Keras, without TensorFlow's start-up messages unless the user asked for them."""
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")  # its notice ignores the log level
+    if threads := os.environ.get("OMP_NUM_THREADS"):  # a joblib or Dask worker's share of the cores
+        os.environ.setdefault("TF_NUM_INTRAOP_THREADS", threads)
+        os.environ.setdefault("TF_NUM_INTEROP_THREADS", threads)
     import keras
 
     return keras

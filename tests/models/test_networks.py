@@ -1,4 +1,6 @@
+import os
 import pickle
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -8,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.model_selection import GridSearchCV
 
 import sktmd
+from sktmd.models.neural import load_keras
 
 
 def layer_kinds(model):
@@ -87,3 +90,10 @@ def test_the_raw_network_hears_a_frequency_with_sensors_missing():
 def test_bad_input_names_its_cause(model, shape, message):
     with pytest.raises(ValueError, match=message):
         model.fit(np.ones(shape), [0, 1] * 3)
+
+
+def test_tensorflow_gets_a_workers_share_of_the_cores_unless_told_otherwise(monkeypatch):
+    monkeypatch.setattr(os, "environ", {"OMP_NUM_THREADS": "3", "TF_NUM_INTEROP_THREADS": "1"})
+    monkeypatch.setitem(sys.modules, "keras", object())
+    load_keras.__wrapped__()
+    assert [os.environ[f"TF_NUM_{kind}OP_THREADS"] for kind in ("INTRA", "INTER")] == ["3", "1"]
