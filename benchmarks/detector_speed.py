@@ -3,8 +3,8 @@
     pip install tsfel aeon
     python benchmarks/detector_speed.py
 
-All go from loaded recordings to one prediction every 5 s, on one core. The other tools see 10.24 s
-of the norms of three sensors at 50 Hz, cut by sktmd's RawWindows; the detector reads five sensors.
+All go from loaded recordings to one prediction every 5 s, on one core, from the same three
+motion sensors. The other tools see 10.24 s of their norms at 50 Hz, cut by sktmd's RawWindows.
 """
 
 import sys
@@ -50,7 +50,8 @@ def against_other_tools():
 
     X, y = sktmd.simulate_trips(20, random_state=0, **COMPLETE)
     test, _ = sktmd.simulate_trips(2, n_legs=6, leg_s=300, random_state=1, **COMPLETE)
-    recordings = test["recording"].unique()
+    five = test["recording"].unique()
+    three = [recording.drop("barometer", "cell") for recording in five]
     trees = HistGradientBoostingClassifier(min_samples_leaf=2)
     models = {
         "sktmd": sktmd.make_detector().fit(X, y),
@@ -58,12 +59,14 @@ def against_other_tools():
         "TSFEL": on_norms(FunctionTransformer(tsfel_features), trees).fit(X[::10], y[::10]),
     }
     hours, seconds = len(test) * 5 / 3600, {}
-    for name, model in models.items():
+    runs = {name: (model, three) for name, model in models.items()}
+    runs["sktmd, all five sensors"] = models["sktmd"], five
+    for name, (model, recordings) in runs.items():
         repeats = 1 if name == "TSFEL" else 5
         seconds[name] = cpu_seconds(
-            lambda m=model: m.predict(sktmd.make_windows(recordings)), repeats
+            lambda m=model, r=recordings: m.predict(sktmd.make_windows(r)), repeats
         )
-        print(f"{name:>10}: {seconds[name] / hours:.3f} s for each hour of recording")
+        print(f"{name:>23}: {seconds[name] / hours:.3f} s for each hour of recording")
     return [
         report("Times TSFEL", seconds["TSFEL"] / seconds["sktmd"], at_least=100),
         report("Times MiniRocket", seconds["MiniRocket"] / seconds["sktmd"], at_least=5),

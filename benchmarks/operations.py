@@ -102,7 +102,7 @@ def operations(recordings, folder, models):
         "make_detector predict": lambda: models["detector"].predict(X),
         "to_legs": lambda: sktmd.to_legs(X, table, ["bus", "car", "walk"]),
         "detect": lambda: [len(sktmd.detect(recording)) for recording in recordings],
-        "StreamingDetector": lambda: [len(stream(r, models["causal"])) for r in recordings],
+        "StreamingDetector": lambda: stream(recordings[0], models["causal"]),
     }
 
 
@@ -111,6 +111,8 @@ def measure(function):
     seconds = cpu_seconds(function, 1, warm_up=False)
     if seconds < 0.5:
         seconds = cpu_seconds(function, 5)
+    if seconds > 60:  # tracing would take several times as long again
+        return seconds, np.nan
     sktmd.clear_cache()
     tracemalloc.start()
     function()
@@ -148,7 +150,7 @@ def main():
         own[name] = sum(s.time.nbytes + s.values.nbytes for s in arrays) / 1e6
         with TemporaryDirectory() as folder:
             for operation, function in operations(recordings, Path(folder), models).items():
-                if only in operation:
+                if only in operation and (operation != "StreamingDetector" or size[1] == 1):
                     results[operation, name] = measure(function)
             if only in "sktmd detect":
                 results["sktmd detect", name] = command("detect", folder, "--jobs", "1")

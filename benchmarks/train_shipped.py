@@ -6,6 +6,7 @@ python benchmarks/train_shipped.py DATA [--validate]
 import argparse
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from detector_figures import by_mode, show
 from sklearn.metrics import f1_score
@@ -37,28 +38,42 @@ def training_index(data):
     return index[index.groupby("mode")["source"].transform("nunique") > 1]
 
 
+def make_model(causal=False):
+    """The detector, with little trust in the barometer.
+
+    Its features carry over poorly between phones and places. At the usual weight, legs from a
+    barometer alone are confident and mostly wrong; at this one their confidence shows the doubt.
+    """
+    model = sktmd.make_detector(causal)
+    model.estimator["classifier"].weights["barometer"] = 0.05
+    return model
+
+
 def train(X, y):
     for name, causal in FILES.items():
         path = Path(sktmd.inference.__file__).with_name(name)
-        sktmd.save_model(sktmd.make_detector(causal).fit(X, y), path, X)
+        sktmd.save_model(make_model(causal).fit(X, y), path, X)
         print(f"{name}: {path.stat().st_size / 1e6:.2f} MB, {len(X):,} rows, {y.nunique()} modes")
 
 
-def macro_f1(points):
-    views = {"modes": {}, "families": FAMILIES}
+def summary(points):
     scores = {}
-    for view, families in views.items():
+    for view, families in {"modes": {}, "families": FAMILIES}.items():
         truth, said = (family_names(points[column], families) for column in ("mode", "said"))
-        scores[view] = 100 * f1_score(truth, said, labels=sorted(set(truth)), average="macro")
-    return pd.Series(scores).round(1)
+        scores[view] = f1_score(truth, said, labels=sorted(set(truth)), average="macro")
+    sure = points["confidence"] >= 0.8
+    scores["family at 0.8 or more"] = sure.mean()
+    scores["right there"] = np.equal(truth, said)[sure].mean()
+    return (100 * pd.Series(scores)).round(1)
 
 
 def validate(X, y):
-    folds = PredefinedSplit(X["fold"].fillna(0))
-    points = X[["folder"]].assign(
-        mode=y, said=cross_val_predict(sktmd.make_detector(), X, y, cv=folds)
-    )
-    show(points.groupby("folder").apply(macro_f1))
+    folds = PredefinedSplit(X["fold"])
+    table = cross_val_predict(make_model(), X, y, cv=folds, method="predict_proba")
+    table = pd.DataFrame(table, columns=np.unique(y))
+    confidence = table.T.groupby(family_names(table.columns, FAMILIES)).sum().max()
+    points = X[["folder"]].assign(mode=y, said=table.idxmax(axis=1), confidence=confidence)
+    show(points.groupby("folder").apply(summary))
     show(by_mode(points[points["folder"] == "commutes"]))
 
 

@@ -16,8 +16,6 @@ from sktmd.recording.modes import NO_DATA
 from sktmd.recording.recording import Recording
 from sktmd.recording.rows import check_positive, covered_spans, row_times
 
-_SLOWEST_HZ = 1.0
-
 
 def detect(
     source: str | os.PathLike[str] | Recording, model: Any = None, *, step_s: float = 5.0
@@ -47,7 +45,7 @@ def detect(
     Warns
     -----
     UserWarning
-        If the model reads motion, but the recording has no motion sensor or one under 1 Hz.
+        If the model reads motion, but the recording has no motion sensor.
     """
     check_positive(step_s=step_s)
     stages = Stages(as_model(model))
@@ -67,8 +65,12 @@ def detect(
             f"This model can compute none of its features from {recording!r}. The sensors are too "
             "short or slow for its windows, or it needs the accelerometer for gravity."
         )
-    if doubt := _doubt(usable, stages.sensors):
-        warnings.warn(doubt, stacklevel=2)
+    if "accelerometer" in stages.sensors and set(usable.sensors) <= {"barometer", "cell"}:
+        warnings.warn(
+            f"From the {' and '.join(usable.sensors)} alone, legs are coarse and unsure. "
+            "Record the accelerometer too.",
+            stacklevel=2,
+        )
     return _legs(recording, times[known], table[known], stages, step_s)
 
 
@@ -76,23 +78,6 @@ def rows_at(recording: Recording, times: np.ndarray) -> pd.DataFrame:
     """Rows of one recording, from their start and end in an array of shape (rows, 2)."""
     column = np.repeat(np.fromiter([recording], object), len(times))
     return pd.DataFrame({"recording": column, "start": times[:, 0], "end": times[:, 1]})
-
-
-def _doubt(recording: Recording, trained: tuple[str, ...]) -> str | None:
-    """Why the legs may be wrong in a way that their confidence does not show."""
-    if "accelerometer" in recording:
-        rate_hz = 1 / recording.samples("accelerometer").median_step_s
-        if rate_hz < _SLOWEST_HZ:
-            return (
-                f"The accelerometer has only {rate_hz:.2g} samples a second, so even confident "
-                "legs may be wrong. Check that time is in seconds, or record faster."
-            )
-    elif "accelerometer" in trained and set(recording.sensors) <= {"barometer", "cell"}:
-        return (
-            f"From the {' and '.join(recording.sensors)} alone, even confident legs are often "
-            "wrong. Record the accelerometer too."
-        )
-    return None
 
 
 def _legs(

@@ -93,7 +93,7 @@ def make_detector(
         # Live, a change shows only in the rows so far, so the model must let go sooner.
         dwell_s=600.0 if causal else 3000.0,
         evidence_s=7.0 if causal else 10.0,
-        temperature=2.5,
+        temperature=1.5 if causal else 2.5,
         families=dict(families),
         causal=causal,
     )

@@ -38,6 +38,7 @@ def check_units(sensor: str, time: np.ndarray, values: np.ndarray) -> None:
     """Raise a ValueError if sorted, finite samples cannot be in the sensor's unit."""
     some = values[:: max(1, len(values) // 1000)]
     if sensor == "accelerometer":
+        _check_pace(time)
         _check_gravity(time, values)
     elif sensor == "gyroscope" and np.mean(np.abs(some).max(axis=1) > 40) > 0.01:
         raise ValueError(
@@ -52,6 +53,15 @@ def check_units(sensor: str, time: np.ndarray, values: np.ndarray) -> None:
                     f"The barometer reads about {level:.0f}, which looks like {unit}. "
                     f"Multiply it by {factor} to get hPa."
                 )
+
+
+def _check_pace(time: np.ndarray) -> None:
+    # Milliseconds at 500 Hz are steps of 2. Fewer samples could be a phone that fell asleep.
+    if len(time) >= 100 and (step := np.median(np.diff(time[:10_000]))) >= 1.5:
+        raise ValueError(
+            f"The accelerometer's samples are {step:.3g} s apart, too far to tell any mode. "
+            "Time must be in seconds: divide milliseconds by 1000."
+        )
 
 
 def _check_gravity(time: np.ndarray, values: np.ndarray) -> None:

@@ -91,9 +91,3 @@ def test_legs_without_a_motion_sensor_come_with_a_warning():
     recording = sktmd.Recording(barometer=noisy(60)["barometer"])
     with pytest.warns(UserWarning, match="From the barometer alone"):
         assert len(sktmd.detect(recording))
-
-
-def test_time_in_milliseconds_comes_with_a_warning(collin):
-    table = noisy(time=clock(2, 200))["accelerometer"]
-    with pytest.warns(UserWarning, match=r"0\.2 samples a second.*time is in seconds"):
-        sktmd.detect(sktmd.Recording(accelerometer=(table.index * 1000, table)), collin)

@@ -57,6 +57,7 @@ def test_use_changes_neither_pickle_nor_equality():
         ({"accel": (T, REST)}, "Unknown sensor 'accel'.*accelerometer"),
         ({"accelerometer": (T, REST / 9.81)}, "looks like g: multiply"),
         ({"accelerometer": (T, 12 * np.sin(17 * T)[:, None] * [1, 0, 1])}, "without gravity"),
+        ({"accelerometer": (T * 1000, REST)}, "divide milliseconds"),
         ({"gyroscope": (T, REST * 9)}, "degrees"),
         ({"barometer": (T, T + 101_300)}, "looks like Pa"),
         ({"barometer": (pd.to_datetime(T, unit="s"), T + 1000)}, "seconds, not dates"),
