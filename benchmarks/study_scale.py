@@ -85,7 +85,7 @@ def main(folder, hours):
     others = [
         run("features, all kept", "features", index, "--output", tables),
         run("train", "train", tables, "--output", folder / "own.sktmd"),
-        run("evaluate", "evaluate", tables),
+        run("evaluate --folds 2", "evaluate", tables, "--folds", 2),
         run("detect --report", "detect", files, "--report", folder / "diary.html"),
     ]
     print(f"{hours} hours: {size_mb(files):,.0f} MB of files, {size_mb(tables):,.0f} MB of tables")

@@ -14,7 +14,7 @@ truth = pd.DataFrame(legs, columns=["mode", "seconds"])
 truth["end"] = truth["seconds"].cumsum()
 truth["start"] = truth["end"] - truth["seconds"]
 
-# The shipped model knows only real recordings, and takes the simulated walk for cycling.
+# The shipped model knows only real recordings, so this one learns from other simulated trips.
 X, y = sktmd.simulate_trips(24, random_state=1)
 diary = sktmd.detect(ride, sktmd.make_detector().fit(X, y))
 print(diary)

@@ -36,10 +36,10 @@ class Profile(NamedTuple):
 PROFILES = {
     "still": Profile(shake_m_s2=0.1, field_ut=0),
     "walk": Profile(
-        1.4, corner_m=2, shake_m_s2=0.8, sway_deg=2, beat_hz=1.85, beat_m_s2=3.5, swing_deg=14,
+        1.4, corner_m=2, shake_m_s2=0.8, sway_deg=4, beat_hz=1.85, beat_m_s2=3.5, swing_deg=14,
         field_ut=2),
     "run": Profile(
-        3.0, 1.5, 45, corner_m=4, shake_m_s2=2, sway_deg=3, beat_hz=2.75, beat_m_s2=9,
+        3.0, 1.5, 45, corner_m=4, shake_m_s2=2, sway_deg=4, beat_hz=2.75, beat_m_s2=14,
         swing_deg=25, field_ut=2),
     "bike": Profile(
         5.0, 0.7, halt_share=0.2, corner_m=8, leans=True, shake_m_s2=1.6, shake_hz=12, sway_deg=2,

@@ -18,6 +18,7 @@ BAROMETER_HZ = 5.0
 CELL_HZ = 1.0
 HPA_PER_M = 0.12
 AIR_KG_M3 = 1.2
+_JOLTS = (1, 0.4), (1.5, 0.15), (2, 0.075)  # multiples of the step rate, and shares of the swing
 
 
 def motion_sensors(
@@ -132,7 +133,11 @@ def _shake(
         force[2] += profile.beat_m_s2 * strength * (wave(beat_hz) + 0.35 * wave(2 * beat_hz))
         force[0] += profile.beat_m_s2 * strength * 0.45 * wave(beat_hz)
         force[1] += profile.beat_m_s2 * strength * 0.25 * wave(beat_hz / 2)
-        angles[1] += np.radians(profile.swing_deg) * strength * wave(beat_hz / 2)
+        swing = np.radians(profile.swing_deg) * strength
+        angles[1] += swing * wave(beat_hz / 2)
+        if not profile.leans:  # on foot, each step also jolts the phone about every axis
+            for angle in angles:
+                angle += swing * sum(size * wave(times * beat_hz) for times, size in _JOLTS)
     if profile.idle_hz:
         force[1:] += profile.engine_m_s2 * wave(profile.idle_hz * (1 + 0.8 * pace))
     # The phone settles between legs, so that its pose never jumps.

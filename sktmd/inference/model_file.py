@@ -96,7 +96,7 @@ def load_model(path: str | os.PathLike[str]) -> Any:
         if newer:
             raise ValueError(
                 f"{path} has the model format {manifest['format']}, and sktmd {__version__} reads "
-                f"up to {FORMAT}. Upgrade with: pip install --upgrade sktmd"
+                f"up to {FORMAT}. Install a newer sktmd."
             )
         with _as_damage(path):
             names = set(archive.namelist()) - {MANIFEST}

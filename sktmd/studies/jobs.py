@@ -87,6 +87,6 @@ def use_dask(address: str) -> AbstractContextManager[None]:
         from sktmd.studies.cluster import connect
     except ImportError as error:
         raise ModuleNotFoundError(
-            "A scheduler needs Dask. Install it with: pip install 'sktmd[dask]'"
+            "A scheduler needs Dask. Install it with: pip install 'dask[distributed]'"
         ) from error
     return connect(address)

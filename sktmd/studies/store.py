@@ -126,7 +126,7 @@ def _parse(path: Path, content: bytes, keys: set[str]) -> dict[str, Any]:
     if newer:
         raise ValueError(
             f"{path} has the table format {data['format']}, and sktmd {__version__} reads up to "
-            f"{FORMAT}. Upgrade with: pip install --upgrade sktmd"
+            f"{FORMAT}. Install a newer sktmd."
         )
     if not keys <= data.keys():
         raise _unreadable(path)

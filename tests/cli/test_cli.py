@@ -238,7 +238,7 @@ def test_a_scheduler_without_dask_names_the_extra(run, monkeypatch):
     monkeypatch.delitem(sys.modules, "sktmd.studies.cluster", raising=False)
     status, _, err = run("detect", write("ride.csv"), "--scheduler", "tcp://127.0.0.1:8786")
     assert status == 1
-    assert "sktmd[dask]" in err
+    assert "dask[distributed]" in err
 
 
 def test_the_demo_scores_each_mode_and_says_that_it_is_simulated(run, tmp_path, monkeypatch):

@@ -91,3 +91,10 @@ def test_legs_without_a_motion_sensor_come_with_a_warning():
     recording = sktmd.Recording(barometer=noisy(60)["barometer"])
     with pytest.warns(UserWarning, match="From the barometer alone"):
         assert len(sktmd.detect(recording))
+
+
+@pytest.mark.parametrize("mode", ["still", "walk", "run", "bike"])
+def test_the_shipped_model_and_the_simulator_agree(mode):
+    """The model has seen only real recordings, so each is a check on the other."""
+    legs = sktmd.detect(sktmd.simulate_recording([(mode, 180)], random_state=0))
+    assert legs["mode"].tolist() == [mode]

@@ -205,7 +205,7 @@ def point_outside(manifest, members):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda manifest, _: manifest.update(format=2), "format 2.*Upgrade"),
+        (lambda manifest, _: manifest.update(format=2), "format 2.*newer sktmd"),
         (lambda manifest, _: manifest["model"].update({"class": "Path"}), "step 'Path'"),
         (lambda manifest, _: manifest.pop("model"), "damaged"),
         (lambda _, members: members.pop("graph-0.onnx"), "damaged.*graph-0"),

@@ -158,11 +158,11 @@ def test_a_newer_format_is_refused_and_kept(index, folder, monkeypatch):
         write(index, folder)
     before = contents(folder)
     for action in lambda: sktmd.load_features(folder), lambda: write(index, folder):
-        with pytest.raises(ValueError, match="pip install --upgrade"):
+        with pytest.raises(ValueError, match="Install a newer sktmd"):
             action()
     assert contents(folder) == before
     (folder / store.MANIFEST).unlink()
-    with pytest.raises(ValueError, match="pip install --upgrade"):
+    with pytest.raises(ValueError, match="Install a newer sktmd"):
         write(index, folder)
 
 
