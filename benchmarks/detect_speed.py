@@ -59,18 +59,19 @@ def whole_process(recording):
 
 
 def update_seconds(recording):
-    """The median CPU time of an update that brings a step of samples and returns a row."""
+    """CPU time of updates of one second each: the mean, and the median of those with a row."""
     stream, times = sktmd.StreamingDetector(step_s=STEP_S), []
     samples = {sensor: recording.samples(sensor) for sensor in recording.sensors}
-    for start in range(0, 1800, STEP_S):
+    for start in range(1800):
         chunk = {}
         for sensor, part in samples.items():
-            inside = slice(*np.searchsorted(part.time, [start, start + STEP_S]))
+            inside = slice(*np.searchsorted(part.time, [start, start + 1]))
             chunk[sensor] = part.time[inside], part.values[inside]
         began = time.process_time()
-        if len(stream.update(**chunk)) and start > 600:  # by then the tail has its full length
-            times.append(time.process_time() - began)
-    return np.median(times)
+        rows = stream.update(**chunk)
+        times.append((time.process_time() - began, len(rows)))
+    seconds, counts = np.transpose(times[600:])  # by then the tail has its full length
+    return seconds.mean(), np.median(seconds[counts > 0])
 
 
 def keras_seconds():
@@ -83,11 +84,16 @@ def keras_seconds():
 
 
 def live_update(recording):
-    ours, theirs = update_seconds(recording), keras_seconds()
-    print(f"Streaming update {ours * 1000:.1f} ms, Keras predict {theirs * 1000:.1f} ms")
-    return report("streaming update / Keras predict", ours / theirs, at_most=0.2)
+    (mean, with_row), keras = update_seconds(recording), keras_seconds()
+    print(
+        f"Update {mean * 1e3:.1f} ms, with a row {with_row * 1e3:.1f} ms, Keras {keras * 1e3:.1f} ms"
+    )
+    return [
+        report("mean update / Keras predict", mean / keras, at_most=0.2),
+        report("update that returns a row / Keras predict", with_row / keras, at_most=0.2),
+    ]
 
 
 if __name__ == "__main__":
     hour = simulated_hour()
-    sys.exit(not all([whole_process(hour), live_update(hour)]))
+    sys.exit(not all([whole_process(hour), *live_update(hour)]))

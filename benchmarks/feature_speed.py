@@ -132,8 +132,8 @@ def with_tsfel(x):
     return tsfel.time_series_features_extractor(config, x, **options)
 
 
-def against_other_tools():
-    time = np.arange(2 * 3600 * RATE_HZ) / RATE_HZ
+def against_other_tools(hours):
+    time = np.arange(hours * 3600 * RATE_HZ) / RATE_HZ
     x = 1000 + np.random.default_rng(0).normal(size=len(time))
     X = sktmd.make_windows(sktmd.Recording(barometer=(time, x)), STEP / RATE_HZ)[1:]
     featurizer = sktmd.WindowFeaturizer("barometer", features=list(PLAIN))
@@ -150,6 +150,7 @@ def against_other_tools():
         name: len(windows(part)) / cpu_seconds(lambda tool=tool, part=part: tool(part), 3)
         for name, (tool, part) in tools.items()
     }
+    print(f"A signal of {hours} hours")
     for name, speed in {"sktmd": ours, **speeds}.items():
         print(f"{name:>22}: {speed:9,.0f} windows a second")
     return [
@@ -172,4 +173,6 @@ def events_against_frames():
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     with threadpool_limits(1):
-        sys.exit(not all([*against_other_tools(), *events_against_frames()]))
+        sys.exit(
+            not all([*against_other_tools(2), *against_other_tools(12), *events_against_frames()])
+        )
