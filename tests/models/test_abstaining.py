@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from made_up_tables import table
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
-from sklearn.tree import DecisionTreeClassifier
 
 import sktmd
 from sktmd.models.abstaining import error_coverage
@@ -51,7 +51,7 @@ def test_a_model_that_only_recognises_its_trips_is_not_trusted():
     "pipeline",
     [
         sktmd.make_collin(),
-        sktmd.make_mstmd(estimator=DecisionTreeClassifier(max_depth=6), random_state=0),
+        sktmd.make_mstmd(estimator=RandomForestClassifier(20), random_state=0),
         sktmd.SmoothedClassifier(sktmd.make_collin()),
     ],
 )
