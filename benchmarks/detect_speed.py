@@ -85,9 +85,7 @@ def keras_seconds():
 
 def live_update(recording):
     (mean, with_row), keras = update_seconds(recording), keras_seconds()
-    print(
-        f"Update {mean * 1e3:.1f} ms, with a row {with_row * 1e3:.1f} ms, Keras {keras * 1e3:.1f} ms"
-    )
+    print(f"Update {mean:.4f} s, with a row {with_row:.4f} s, Keras predict {keras:.4f} s")
     return [
         report("mean update / Keras predict", mean / keras, at_most=0.2),
         report("update that returns a row / Keras predict", with_row / keras, at_most=0.2),

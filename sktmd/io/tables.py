@@ -201,7 +201,8 @@ def _read_parquet(file: File, keys: Collection[str], whole: bool) -> Table:
         parquet = ParquetFile(pa.BufferReader(file.read_bytes()))
         header = parquet.schema_arrow.names
         wanted = [name for name in header if whole or key(name) in keys]
-        frame = parquet.read(wanted, use_pandas_metadata=True).to_pandas(split_blocks=True)
+        table = parquet.read(wanted, use_pandas_metadata=True)
+        frame = table.to_pandas(split_blocks=True, self_destruct=True)  # not both in memory
     except (pa.ArrowException, OSError) as error:
         raise ValueError(f"The Parquet file is damaged or cut off ({error}).") from None
     return Table(from_frame(frame).frame, header)
