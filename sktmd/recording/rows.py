@@ -171,16 +171,23 @@ def check_rows(X: Any) -> pd.DataFrame:
     return X
 
 
+def recording_objects(X: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The objects in the column ``recording``, as they first appear, and each row's place in them.
+
+    Equal objects are not merged yet. Going by address spares a hash for every row.
+    """
+    column = check_rows(X)["recording"].to_numpy(object)
+    place = pd.factorize(np.fromiter(map(id, column), np.int64, len(column)))[0]
+    return column[np.unique(place, return_index=True)[1]], place
+
+
 def by_recording(X: Any) -> Iterator[tuple[Recording, np.ndarray]]:
     """Each recording of the rows ``X``, with the positions of its rows."""
-    column = check_rows(X)["recording"].to_numpy(object)
-    # Grouping by address first leaves one hash for each recording rather than one for each row.
-    addresses = np.fromiter(map(id, column), np.int64, len(column))
-    order = np.argsort(addresses, kind="stable")
-    parts = np.split(order, np.flatnonzero(np.diff(addresses[order])) + 1) if len(order) else []
-    groups: dict[Recording, list[np.ndarray]] = {}
-    for part in sorted(parts, key=lambda positions: positions[0]):
-        if not isinstance(recording := column[part[0]], Recording):
+    objects, place = recording_objects(X)
+    order, groups = np.argsort(place, kind="stable"), dict[Recording, list[np.ndarray]]()
+    parts = np.split(order, np.bincount(place).cumsum())[:-1]
+    for recording, part in zip(objects, parts, strict=True):
+        if not isinstance(recording, Recording):
             raise TypeError(
                 f"The column 'recording' must hold Recording objects, but has {recording!r}. "
                 "Make rows with sktmd.make_windows(recordings)."

@@ -1,12 +1,13 @@
 """Rows in the order of time, whatever order they came in."""
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from sktmd.recording.recording import Recording
-from sktmd.recording.rows import check_rows, covered_spans
+from sktmd.recording.rows import covered_spans, recording_objects
 from sktmd.recording.samples import MIN_GAP_S
 
 
@@ -33,9 +34,10 @@ class Timeline(NamedTuple):
         """
         first = np.diff(self.owner, prepend=-1) != 0
         hole_s = self.start - np.roll(self.end, 1)
+        spans = cache(covered_spans)  # once for each recording, however many holes it has
         for i in np.flatnonzero(~first & (hole_s > 0)):
             if isinstance(recording := self.recordings[self.owner[i]], Recording):
-                begins = covered_spans(recording)[:, 0]
+                begins = spans(recording)[:, 0]
                 first[i] = ((begins > self.end[i - 1]) & (begins < self.end[i])).any()
             else:
                 first[i] = hole_s[i] > max(MIN_GAP_S, 2 * (self.end[i] - self.start[i]))
@@ -44,11 +46,9 @@ class Timeline(NamedTuple):
 
 def timeline(X: Any) -> Timeline:
     """Sort the rows ``X`` by recording and time, and merge those that are repeated."""
-    column = check_rows(X)["recording"].to_numpy(object)
-    # Going by address first leaves one hash for each recording rather than one for each row.
-    address = pd.factorize(np.fromiter(map(id, column), np.int64, len(column)))[0]
-    owner, recordings = pd.factorize(column[np.unique(address, return_index=True)[1]])
-    keys = np.array([X["end"], X["start"], owner[address]], float)
+    objects, place = recording_objects(X)
+    owner, recordings = pd.factorize(objects)
+    keys = np.array([X["end"], X["start"], owner[place]], float)
     if not np.isfinite(keys).all() or (owner < 0).any():
         raise ValueError("Every row needs a recording, and a start and an end in seconds.")
     order = np.lexsort(keys)
