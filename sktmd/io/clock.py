@@ -44,7 +44,7 @@ def epoch_unit(value: float) -> str | None:
 
 def _from_numbers(column: pd.Series, unit: str, max_step_s: float) -> Clock:
     values = numbers(column)
-    some = values[np.isfinite(values)]
+    some = values if (finite := np.isfinite(values)).all() else values[finite]
     if not len(some):
         return values, None
     epoch = epoch_unit(np.median(some[:: max(1, len(some) // _SAMPLE)]))

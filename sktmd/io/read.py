@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -23,6 +23,7 @@ from sktmd.io.names import UNITS, key, unit_factor
 from sktmd.io.signals import Signals
 from sktmd.io.tables import Table, from_frame, read_tables
 from sktmd.recording.recording import Recording
+from sktmd.recording.samples import Unshared
 
 EXPORT_TABLES = sensor_logger.TABLES | phyphox.TABLES
 _APPS = (androsensor, gnettrack, physics_toolbox, phyphox, sensor_logger)
@@ -212,10 +213,9 @@ def _build(signals: Signals, name: str, timezone: str | None) -> Recording:
     start = signals.start_time
     if start is not None and timezone is not None:
         start = start.tz_convert(timezone) if start.tz else start.tz_localize(timezone)
+    sensors: dict[str, Any] = {sensor: Unshared(data) for sensor, data in signals.sensors.items()}
     try:
-        recording = Recording(
-            name=name, start_time=start, dropped=signals.dropped, **signals.sensors
-        )
+        recording = Recording(name=name, start_time=start, dropped=signals.dropped, **sensors)
     except ValueError as error:
         raise ValueError(
             f"{error} When reading a table, say so with units= or columns=, as in "

@@ -9,9 +9,10 @@ import pandas as pd
 
 from sktmd.io.cells import numbers
 from sktmd.io.clock import read_clock
+from sktmd.io.delimited import read_headless
 from sktmd.io.files import File, head
 from sktmd.io.signals import UNKNOWN_INTEGER, Signals
-from sktmd.io.tables import read_headless
+from sktmd.io.tables import to_frame
 
 _MOTION = {
     "accelerometer": (1, 2, 3),
@@ -44,10 +45,8 @@ def read_columns(file: File, positions: Sequence[int]) -> tuple[pd.DataFrame, in
     if width <= max(positions):
         raise ValueError(f"Expected at least {max(positions) + 1} columns, but found {width}.")
     wanted = [str(i) for i in positions]
-    table, others = read_headless(
-        file.read_bytes(), separator.decode(), width, include_columns=wanted
-    )
-    return table.to_pandas(split_blocks=True), len(others)
+    table, broken, _ = read_headless(file, separator.decode(), width, include_columns=wanted)
+    return to_frame(table), broken
 
 
 def read_motion(file: File) -> Signals:

@@ -3,10 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from sktmd.io.cells import numbers
 from sktmd.io.names import split_name, unit_factor
@@ -33,19 +36,15 @@ class Signals:
         broken: int = 0,
     ) -> None:
         """Add the rows in which the sensor reported, in ``unit`` or else that of the header."""
-        parts = [numbers(column) for column in columns]
-        empty = np.logical_and.reduce([np.isnan(part) for part in parts])
-        if empty.all():
+        time, values = _reported(time, columns)
+        if not len(time):
             return
-        if empty.any():
-            rows = np.flatnonzero(~empty)
-            time, parts = time[rows], [part[rows] for part in parts]
-        for i, column in enumerate(columns):
-            _check_readable(f"the column {column.name!r}", parts[i])
+        for column, part in zip(columns, values.T, strict=True):
+            _check_readable(f"the column {column.name!r}", part)
             if (factor := unit_factor(sensor, unit or split_name(column.name)[1])) != 1:
-                parts[i] = parts[i] * factor
+                part *= factor
         _check_readable("the time column", time)
-        self.sensors[sensor] = (time, np.array(parts).T)
+        self.sensors[sensor] = (time, values)
         self.dropped[sensor] += broken
 
     def add_cell(self, time: np.ndarray, ids: Any, level: np.ndarray, broken: int = 0) -> None:
@@ -76,6 +75,22 @@ class Signals:
             if not keep.all():
                 time, values = time[keep], values.T.compress(keep, axis=1).T
             self.sensors[sensor] = (time, values)
+
+
+def _reported(time: np.ndarray, columns: Sequence[pd.Series]) -> tuple[np.ndarray, np.ndarray]:
+    """Copies of the time and the values of the rows that are not empty in all ``columns``."""
+    # Text is converted whole, since any cell may tell what a comma means.
+    parts = [pa.array(c if c.dtype.kind in "iuf" else numbers(c)) for c in columns]
+    table = pa.table(parts, [str(i) for i in range(len(parts))])
+    empty = reduce(pc.and_, (pc.is_null(part, nan_is_null=True) for part in table.columns))
+    reported = pc.invert(empty)
+    time = time[reported.to_numpy()]
+    values, at = np.empty((len(time), len(columns))), 0
+    for block in (table if len(time) == len(table) else table.filter(reported)).to_batches(2**14):
+        for i, part in enumerate(block.columns):
+            values[at : at + len(block), i] = part.to_numpy(zero_copy_only=False)
+        at += len(block)
+    return time, values
 
 
 def _check_readable(what: str, values: np.ndarray) -> None:

@@ -1,4 +1,4 @@
-"""Delimited text, Parquet and Excel files to tables. The only place that knows their dialects."""
+"""Delimited text, Parquet and Excel files to tables, wherever their header stands."""
 
 import csv
 import io
@@ -13,14 +13,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from sktmd.io.cells import MISSING, has_decimal_comma
-from sktmd.io.files import EXCEL_SUFFIXES, HEAD_BYTES, File, head, zip_files
+from sktmd.io.cells import has_decimal_comma
+from sktmd.io.delimited import read_headless, split_line
+from sktmd.io.files import EXCEL_SUFFIXES, File, head, zip_files
 from sktmd.io.names import key
 
 MAX_TITLE_ROWS = 50
-_TAIL_ROWS = 100
 _SEPARATORS = ",;\t| "
 _GNETTRACK_TIME = "%Y.%m.%d_%H.%M.%S"
+_FLOATS = {kind: pd.ArrowDtype(kind) for kind in (pa.float32(), pa.float64())}
 
 
 @dataclass(frozen=True)
@@ -80,21 +81,9 @@ def from_frame(frame: pd.DataFrame) -> Table:
     return Table(frame, list(frame.columns))
 
 
-def read_headless(data: Any, separator: str, width: int, **convert: Any) -> tuple[pa.Table, list]:
-    """Parse rows of ``width`` cells into columns "0", "1", ..., and return the other rows too."""
-    others: list[str] = []
-
-    def set_aside(row: Any) -> str:
-        others.append(row.text)
-        return "skip"
-
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(data if len(data) else b"\n"),
-        pyarrow.csv.ReadOptions(column_names=[str(i) for i in range(width)]),
-        pyarrow.csv.ParseOptions(delimiter=separator, invalid_row_handler=set_aside),
-        pyarrow.csv.ConvertOptions(null_values=MISSING, strings_can_be_null=True, **convert),
-    )
-    return table, others
+def to_frame(table: pa.Table) -> pd.DataFrame:
+    """A table for pandas. Its floats, which are most of a recording, are not copied."""
+    return table.to_pandas(split_blocks=True, types_mapper=_FLOATS.get)
 
 
 def _read_log(file: File, keys: Collection[str]) -> Table:
@@ -111,57 +100,22 @@ def _read_log(file: File, keys: Collection[str]) -> Table:
     comma = has_decimal_comma(
         c.strip() for r in sample for i, c in enumerate(r) if str(i) in wanted
     )
-
-    def parse(data: Any) -> tuple[pd.DataFrame, list[str]]:
-        table, others = read_headless(
-            data,
-            separator,
-            width,
-            include_columns=list(wanted),
-            decimal_point="," if comma else ".",
-            timestamp_parsers=[pyarrow.csv.ISO8601, _GNETTRACK_TIME],
-        )
-        return table.to_pandas(split_blocks=True), others
-
-    data = file.read_bytes()
-    cut = _cut_off_bytes(data[max(sum(map(len, lines[:at])), len(data) - HEAD_BYTES) :], separator)
-    frame, others = parse(_body(data, sum(map(len, lines[: at + 1])), len(data) - cut))
-    uneven = [row for line in others if any(map(str.strip, row := _split(line, separator)))]
-    mendable = [(row + [""] * width)[:width] for row in uneven if not any(row[len(header) :])]
-    if len(uneven) - len(mendable) > len(frame) + len(mendable):
+    table, broken, cut_off = read_headless(
+        file,
+        separator,
+        width,
+        skip_bytes=sum(map(len, lines[: at + 1])),
+        named_cells=len(header),
+        include_columns=list(wanted),
+        decimal_point="," if comma else ".",
+        timestamp_parsers=[pyarrow.csv.ISO8601, _GNETTRACK_TIME],
+    )
+    if broken > len(table):
         raise ValueError(
             f"Most rows have more cells than the {len(header)} of the header. If numbers have "
             "decimal commas, separate the cells with semicolons."
         )
-    if mendable:
-        csv.writer(buffer := io.StringIO(), delimiter=separator).writerows(mendable)
-        frame = pd.concat([frame, parse(buffer.getvalue().encode())[0]], ignore_index=True)
-    frame.columns = list(wanted.values())
-    return Table(frame, header, len(uneven) - len(mendable) + bool(cut))
-
-
-def _body(data: bytes, start: int, stop: int) -> bytes | memoryview:
-    """A part of ``data``, without any unclosed quotation mark, which would swallow later rows."""
-    if data.find(b'"', start) < 0 or data.count(b'"', start, stop) % 2 == 0:
-        return memoryview(data)[start:stop]
-    lines = data[start:stop].splitlines()
-    return b"\n".join(line.replace(b'"', b"") if line.count(b'"') % 2 else line for line in lines)
-
-
-def _cut_off_bytes(tail: bytes, separator: str) -> int:
-    """The length of the last line if it is unfinished, and otherwise 0.
-
-    A missing line end proves nothing, since whole files lack it too. The line must also fall
-    short of all the lines before it: in cells, or in the decimal mark or exponent of its last.
-    """
-    *before, last = re.split(rb"\r\n?|\n", tail)[-_TAIL_ROWS:]
-
-    def parts(line: bytes) -> tuple[int, int]:
-        *cells, final = line.split(separator.encode())
-        return len(cells), len(re.findall(rb"[.,:]\d|[eE][-+]?\d", final))
-
-    shapes = [parts(line) for line in before if last and line.strip()]
-    return len(last) if last.strip() and shapes and parts(last) < min(shapes) else 0
+    return Table(to_frame(table).set_axis(list(wanted.values()), axis=1), header, broken + cut_off)
 
 
 def _read_typed(file: File, keys: Collection[str]) -> Table:
@@ -198,11 +152,14 @@ def _read_parquet(file: File, keys: Collection[str], whole: bool) -> Table:
     from pyarrow.parquet import ParquetFile
 
     try:
-        parquet = ParquetFile(pa.BufferReader(file.read_bytes()))
-        header = parquet.schema_arrow.names
-        wanted = [name for name in header if whole or key(name) in keys]
-        table = parquet.read(wanted, use_pandas_metadata=True)
-        frame = table.to_pandas(split_blocks=True, self_destruct=True)  # not both in memory
+        with file.open("rb") as stream:
+            parquet = ParquetFile(stream, pre_buffer=False)
+            header = parquet.schema_arrow.names
+            wanted = [name for name in header if whole or key(name) in keys]
+            groups = range(parquet.num_row_groups)  # one at a time, which spares memory
+            parts = [parquet.read_row_group(i, wanted, use_pandas_metadata=True) for i in groups]
+        table = pa.concat_tables(parts or [parquet.schema_arrow.empty_table()])
+        frame = table.to_pandas() if whole else to_frame(table)
     except (pa.ArrowException, OSError) as error:
         raise ValueError(f"The Parquet file is damaged or cut off ({error}).") from None
     return Table(from_frame(frame).frame, header)
@@ -222,15 +179,11 @@ def _find_dialect(lines: list[str], keys: Collection[str]) -> tuple[int, str, li
     if "\0" in "".join(lines[:3]):
         raise ValueError("This is neither UTF-8 text nor another supported kind of file.")
     places = [(at, mark) for at in range(len(lines[:MAX_TITLE_ROWS])) for mark in _SEPARATORS]
-    at, separator = max(places, key=lambda p: _score(_split(lines[p[0]], p[1]), keys))
-    if not _score(_split(lines[at], separator), keys):
+    at, separator = max(places, key=lambda p: _score(split_line(lines[p[0]], p[1]), keys))
+    if not _score(split_line(lines[at], separator), keys):
         at = next(i for i, line in enumerate(lines) if line.strip())
         separator = max(_SEPARATORS[:-1], key=lines[at].count)
-    return at, separator, [_split(line, separator) for line in lines]
-
-
-def _split(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line[:HEAD_BYTES].rstrip("\r\n")], delimiter=separator), [])
+    return at, separator, [split_line(line, separator) for line in lines]
 
 
 def _score(row: Any, keys: Collection[str]) -> int:

@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sktmd.io.cells import numbers
+from sktmd.io.delimited import read_headless
 from sktmd.io.files import File
 from sktmd.io.signals import Signals
-from sktmd.io.tables import read_headless
 from sktmd.recording.sensors import SENSORS
 
 _NAMES = {
@@ -31,7 +31,7 @@ def read(file: File) -> Signals:
     stamp = re.search(r"_(\d{13})$", file.stem)
     signals = Signals(pd.Timestamp(int(stamp[1]), unit="ms", tz="UTC") if stamp else None)
     # Lines differ in length, so each is read as one cell and split afterwards.
-    lines = read_headless(file.read_bytes(), "\x1f", 1, column_types={"0": pa.string()})[0]["0"]
+    lines = read_headless(file, "\x1f", 1, column_types={"0": pa.string()}).table["0"]
     lines = lines.filter(pc.match_substring_regex(lines, f"\\.(?:{'|'.join(_NAMES.values())}),"))
     cells = pc.split_pattern(lines, ",").combine_chunks()
     names, lengths = pc.list_element(cells, 1), pc.list_value_length(cells)

@@ -64,12 +64,16 @@ class Samples:
         return np.column_stack([first, last + step])
 
 
+class Unshared(tuple):
+    """Arrays that nothing else will use, so that they can become samples without a copy."""
+
+
 def clean_samples(sensor: str, data: Any) -> tuple[Samples, int]:
     """Copy ``(time, values)``, sort it, and drop unusable or repeated samples.
 
     Returns the samples and how many were dropped.
     """
-    time, values = _as_arrays(sensor, data)
+    time, values = _as_arrays(sensor, data, copy=None if isinstance(data, Unshared) else True)
     given = len(time)
     needed = values[:, :1] if sensor == "cell" else values  # a cell's level is NaN without signal
     if not (np.isfinite(time).all() and np.isfinite(needed).all()):
@@ -82,7 +86,7 @@ def clean_samples(sensor: str, data: Any) -> tuple[Samples, int]:
     return Samples(time, values, min_gap_s), given - len(time)
 
 
-def _as_arrays(sensor: str, data: Any) -> tuple[np.ndarray, np.ndarray]:
+def _as_arrays(sensor: str, data: Any, copy: bool | None) -> tuple[np.ndarray, np.ndarray]:
     columns = SENSORS[sensor].columns
     if isinstance(data, pd.DataFrame) and set(columns) <= set(data.columns):
         data = (data.index, data[list(columns)])
@@ -99,7 +103,7 @@ def _as_arrays(sensor: str, data: Any) -> tuple[np.ndarray, np.ndarray]:
             f"The time of {sensor} must be in seconds, not dates. sktmd.read(table) takes dates."
         )
     try:
-        time, values = (np.array(part, dtype=np.float64, order="C") for part in data)
+        time, values = (np.array(part, np.float64, copy=copy, order="C") for part in data)
     except (TypeError, ValueError) as error:
         raise ValueError(f"The time and values of {sensor} must be numbers: {error}") from None
     if values.ndim == 1 and (len(columns) == 1 or not len(values)):

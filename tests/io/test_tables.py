@@ -11,6 +11,7 @@ from layouts import LOCAL_START, START, START_MS, G
 from numpy.testing import assert_allclose
 
 import sktmd
+from sktmd.io import delimited
 
 MOTION = layouts.motion()
 FRAME = layouts.plain_frame(MOTION)
@@ -46,8 +47,27 @@ def test_a_table_as_people_save_it_equals_the_clean_one(variant, tmp_path):
     assert read_text(tmp_path, VARIANTS[variant]) == read_text(tmp_path, CLEAN)
 
 
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_file_of_many_blocks_reads_like_one_of_a_single_block(variant, tmp_path, monkeypatch):
+    whole = read_text(tmp_path, VARIANTS[variant])
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 700)
+    in_blocks = read_text(tmp_path, VARIANTS[variant])
+    assert (in_blocks, in_blocks.dropped) == (whole, whole.dropped)
+
+
+@pytest.mark.parametrize("late", ["1000.5", "", "oops"])
+def test_a_column_may_change_its_kind_in_a_later_block(late, tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 1)
+    recording = read_text(tmp_path, f"t,p\n0,\n1,1001\n2,1002\n3,{late}\n4,1003\n")
+    expected = [1001, 1002, 1000.5, 1003] if late == "1000.5" else [1001, 1002, 1003]
+    assert recording["barometer"]["pressure"].tolist() == expected
+    assert recording.dropped == {"barometer": late == "oops"}
+
+
+@pytest.mark.parametrize("block_bytes", [1, 2**20])
 @pytest.mark.parametrize("lost", [8, 11, 30, 90])
-def test_a_cut_off_last_line_is_dropped_and_counted(lost, tmp_path):
+def test_a_cut_off_last_line_is_dropped_and_counted(lost, block_bytes, tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", block_bytes)
     recording = read_text(tmp_path, CLEAN[:-lost])
     assert recording == read_text(tmp_path, "\n".join([HEADER, *ROWS[:-1]]))
     assert recording.describe()["dropped"].tolist() == [1] * 4
@@ -93,6 +113,13 @@ def test_seconds_keep_their_zero_and_the_frame_is_untouched():
     before = frame.copy()
     assert_allclose(sktmd.read(frame.set_index("time"))["barometer"].index, frame["time"])
     assert frame.equals(before)
+
+
+def test_a_recording_shares_no_memory_with_the_frame():
+    frame = pd.DataFrame({"time": [0.0, 1.0], "pressure": [1000.0, 1001.0]})
+    samples = sktmd.read(frame).samples("barometer")
+    frame.iloc[0] = [0.5, 999.0]
+    assert (samples.time[0], samples.values[0, 0]) == (0, 1000)
 
 
 def test_timezone_places_the_start():
