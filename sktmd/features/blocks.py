@@ -1,17 +1,17 @@
 """Apply formulas to windows in blocks that fit the processor's cache, so memory stays flat."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from sktmd.features.base import TimedRows
 from sktmd.features.formulas import Formula
 from sktmd.features.windows import Windows, gather
-from sktmd.recording.recording import Recording
 from sktmd.recording.signal import Signal, n_samples
 
 _BLOCK_SAMPLES = 2**18
+
+Signals = Callable[[str], Signal | None]  # a signal by its name, or None if it cannot be had
 
 
 class Column(NamedTuple):
@@ -25,25 +25,24 @@ class Column(NamedTuple):
 
 def fill_columns(
     table: np.ndarray,
-    parts: TimedRows,
+    parts: Iterable[tuple[Signals, np.ndarray, np.ndarray]],
     columns: Sequence[Column],
-    get_signal: Callable[[Recording, str], Signal | None],
     rate_hz: float,
     lookahead_s: float,
 ) -> None:
     """Write ``columns`` for the rows into ``table``, of shape (columns, rows).
 
-    ``get_signal`` gives a recording's signal by name, or None if it lacks the sensor.
+    Each of ``parts`` has the signals of a recording, and the positions and times of its rows.
     """
     blocks: dict[tuple[str, float], _Block] = {}
     for out, column in zip(table, columns, strict=True):
         if (key := (column.signal, column.window_s)) not in blocks:
             blocks[key] = _Block(n_samples(column.window_s, rate_hz), len(out), rate_hz)
         blocks[key].outputs.append((out, column.formula))
-    for recording, rows, times in parts:
+    for get_signal, rows, times in parts:
         places = {}  # the channels of one signal have their windows in the same places
         for (name, window_s), block in blocks.items():
-            if (signal := get_signal(recording, name)) is None:
+            if (signal := get_signal(name)) is None:
                 continue
             if (grid := (window_s, signal.first.tobytes(), signal.bounds.tobytes())) not in places:
                 position, length = signal.locate(times, window_s, lookahead_s)

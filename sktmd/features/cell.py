@@ -12,7 +12,6 @@ from sktmd.features.formulas import find_formula
 from sktmd.preprocessing.base import Context
 from sktmd.recording.cache import cached
 from sktmd.recording.jit import jit
-from sktmd.recording.recording import Recording
 from sktmd.recording.resample import resample
 from sktmd.recording.samples import Samples
 from sktmd.recording.signal import Signal
@@ -81,8 +80,15 @@ class CellTowerFeaturizer(Featurizer):
         return [column.name for column in self._columns()]
 
     def _fill(self, table: np.ndarray, parts: TimedRows) -> None:
-        source = partial(_get_signal, rate_hz=self.rate_hz, ping_pong_s=self.ping_pong_s)
-        fill_columns(table, parts, self._columns(), source, self.rate_hz, self.lookahead_s)
+        signals = (
+            (partial(self._signal, recording.samples("cell")), rows, times)
+            for recording, rows, times in parts
+            if "cell" in recording
+        )
+        fill_columns(table, signals, self._columns(), self.rate_hz, self.lookahead_s)
+
+    def _signal(self, samples: Samples, name: str) -> Signal:
+        return _cell_signals(samples, self.rate_hz, self.ping_pong_s).channel(_SIGNALS.index(name))
 
     def _columns(self) -> list[Column]:
         return [
@@ -105,15 +111,6 @@ class CellTowerFeaturizer(Featurizer):
             features += [(f"{scale}_{name}", "id", f) for name, f in _ID_FEATURES.items()]
             features += [(f"{scale}_{name}", scale, name) for name in _LEVEL_FEATURES]
         return features
-
-
-def _get_signal(
-    recording: Recording, name: str, rate_hz: float, ping_pong_s: float
-) -> Signal | None:
-    if "cell" not in recording:
-        return None
-    signal = _cell_signals(recording.samples("cell"), rate_hz, ping_pong_s)
-    return signal.channel(_SIGNALS.index(name))
 
 
 @cached

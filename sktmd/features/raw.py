@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from sktmd.features.base import timed_rows
+from sktmd.features.pieces import sensor_pieces
 from sktmd.features.signals import SIGNALS
 from sktmd.preprocessing.base import RowTransformer
 from sktmd.recording.resample import resample
@@ -50,13 +51,15 @@ class RawWindows(RowTransformer):
         width = n_samples(self.window_s, self.rate_hz)
         edges = np.cumsum([0, *(len(SENSORS[sensor].columns) for sensor in self._sensors())])
         out = np.full((len(X), edges[-1], width), np.nan, np.float32)
-        for recording, rows, times in timed_rows(X):
-            for sensor, low, high in zip(self._sensors(), edges, edges[1:], strict=False):
-                if sensor in recording:
-                    signal = resample(recording.samples(sensor), sensor, self.rate_hz)
-                    found = signal.locate(times, self.window_s, self.lookahead_s)
-                    for row, at, length in zip(rows, *found, strict=True):
-                        out[row, low:high, width - length :] = signal.values[:, at : at + length]
+        parts = timed_rows(X)
+        for sensor, low, high in zip(self._sensors(), edges, edges[1:], strict=False):
+            for _, samples, rows, times in sensor_pieces(
+                parts, sensor, self.rate_hz, self.context()
+            ):
+                signal = resample(samples, sensor, self.rate_hz)
+                found = signal.locate(times, self.window_s, self.lookahead_s)
+                for row, at, length in zip(rows, *found, strict=True):
+                    out[row, low:high, width - length :] = signal.values[:, at : at + length]
         return out
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 
 from sktmd.features.ride import NEED_GRAVITY, RIDE_SIGNALS, ride_signals
 from sktmd.preprocessing.gravity import with_gravity
+from sktmd.preprocessing.vertical import split_by_gravity
 from sktmd.recording.cache import cached
 from sktmd.recording.recording import Recording
 from sktmd.recording.resample import resample
@@ -25,21 +26,19 @@ _CHANNELS = {"x": 0, "y": 1, "z": 2, "pressure": 0}
 _PARTS = {"vertical": 0, "horizontal": 1}
 
 
-def get_signal(recording: Recording, name: str, sensor: str, rate_hz: float) -> Signal | None:
-    """One of ``SIGNALS[sensor]`` at ``rate_hz``, or None if a sensor that it needs is missing."""
+def get_signal(
+    recording: Recording, samples: Samples, sensor: str, rate_hz: float, name: str
+) -> Signal | None:
+    """One of ``SIGNALS[sensor]`` from a recording's ``samples``; None if it lacks gravity."""
     ride = RIDE_SIGNALS[sensor]
+    gravity: tuple[Any, ...] = ()
     if name in _PARTS or (name in ride and sensor in NEED_GRAVITY):
-        recording = with_gravity(recording, f"The {sensor}'s signal {name!r}")
-        if sensor not in recording or "accelerometer" not in recording:
+        how = with_gravity(recording, f"The {sensor}'s signal {name!r}").how
+        if "accelerometer" not in recording:
             return None
-        if name in _PARTS:
-            return recording.split(sensor, rate_hz).channel(_PARTS[name])
-        gravity: tuple[Any, ...] = recording.samples("accelerometer"), recording.how
-    elif sensor in recording:
-        gravity = ()
-    else:
-        return None
-    samples = recording.samples(sensor)
+        gravity = recording.samples("accelerometer"), how
+    if name in _PARTS:
+        return split_by_gravity(samples, sensor, rate_hz, *gravity).channel(_PARTS[name])
     if name in ride:
         return ride_signals(samples, sensor, rate_hz, *gravity).channel(ride.index(name))
     if name in _CHANNELS:

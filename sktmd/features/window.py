@@ -9,6 +9,7 @@ import numpy as np
 from sktmd.features.base import Featurizer, TimedRows
 from sktmd.features.blocks import Column, fill_columns
 from sktmd.features.formulas import FORMULAS, find_formula, from_function
+from sktmd.features.pieces import sensor_pieces
 from sktmd.features.ride import RIDE_CONTEXT, RIDE_SIGNALS
 from sktmd.features.sets import SETS
 from sktmd.features.signals import SIGNALS, get_signal
@@ -71,21 +72,19 @@ class WindowFeaturizer(Featurizer):
         return [column.name for column in self._columns()]
 
     def _fill(self, table: np.ndarray, parts: TimedRows) -> None:
-        source = partial(get_signal, sensor=self.sensor, rate_hz=self.rate_hz)
-        fill_columns(table, parts, self._columns(), source, self.rate_hz, self.lookahead_s)
+        pieces = sensor_pieces(parts, self.sensor, self.rate_hz, self.context())
+        signals = (
+            (partial(get_signal, recording, samples, self.sensor, self.rate_hz), rows, times)
+            for recording, samples, rows, times in pieces
+        )
+        fill_columns(table, signals, self._columns(), self.rate_hz, self.lookahead_s)
 
-    def _columns(self) -> list[Column]:
+    def _columns(self) -> Sequence[Column]:
         check_sensor(self.sensor, tuple(SIGNALS))
-        columns: dict[str, Column] = {}
-        for item in self._items():
-            if isinstance(item, str):
-                column = _named(item, self.sensor, self.window_s)
-            elif (column := self._custom(item)).name in columns:
-                column = column._replace(name=f"{column.name}_{len(columns)}")
-            columns.setdefault(column.name, column)
-        if not columns:
+        if not (items := tuple(self._items())):
             raise ValueError("features is empty. Name a set, a feature or a function.")
-        return list(columns.values())
+        find = _find_named_columns if set(map(type, items)) == {str} else _find_columns
+        return find(items, self.sensor, self.window_s)
 
     def _items(self) -> Iterator[Any]:
         features: Any = self.features
@@ -99,21 +98,33 @@ class WindowFeaturizer(Featurizer):
                     f"The set {item!r} has no {self.sensor} features, only {list(SETS[item])}."
                 )
 
-    def _custom(self, item: Any) -> Column:
-        signals = SIGNALS[self.sensor]
-        signal, function = item if isinstance(item, tuple) else (signals[0], item)
-        if signal not in signals or not callable(function):
-            raise ValueError(
-                f"A feature is a name, a function, or a pair of a signal ({', '.join(signals)}) "
-                f"and a function, but got {item!r}."
-            )
-        name = getattr(function, "__name__", "custom").strip("<>")
-        return Column(
-            f"{self.sensor}_{signal}_{name}", signal, self.window_s, from_function(function)
+
+def _find_columns(items: tuple[Any, ...], sensor: str, window_s: float) -> tuple[Column, ...]:
+    columns: dict[str, Column] = {}
+    for item in items:
+        if isinstance(item, str):
+            column = _named(item, sensor, window_s)
+        elif (column := _custom(item, sensor, window_s)).name in columns:
+            column = column._replace(name=f"{column.name}_{len(columns)}")
+        columns.setdefault(column.name, column)
+    return tuple(columns.values())
+
+
+_find_named_columns = lru_cache(256)(_find_columns)  # a user's function need not be hashable
+
+
+def _custom(item: Any, sensor: str, window_s: float) -> Column:
+    signals = SIGNALS[sensor]
+    signal, function = item if isinstance(item, tuple) else (signals[0], item)
+    if signal not in signals or not callable(function):
+        raise ValueError(
+            f"A feature is a name, a function, or a pair of a signal ({', '.join(signals)}) "
+            f"and a function, but got {item!r}."
         )
+    name = getattr(function, "__name__", "custom").strip("<>")
+    return Column(f"{sensor}_{signal}_{name}", signal, window_s, from_function(function))
 
 
-@lru_cache(maxsize=4096)
 def _named(item: str, sensor: str, window_s: float) -> Column:
     signal, _, feature = item.partition("_")
     if signal not in SIGNALS[sensor]:

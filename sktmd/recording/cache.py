@@ -28,7 +28,8 @@ def cached(function: Function) -> Function:
     """Keep the results of ``function``, which must have ``nbytes``.
 
     Arguments are positional. Those with a ``digest`` are known by it, so that equal content
-    matches after pickling and the store keeps no recording alive.
+    matches after pickling and the store keeps no recording alive. If the first argument has a
+    ``store`` of its own, the result goes there and lives no longer than it.
     """
 
     def key(*arguments: Any) -> tuple[Any, ...]:
@@ -36,7 +37,7 @@ def cached(function: Function) -> Function:
 
     @wraps(function)
     def look_up(*arguments: Any) -> Any:
-        store, name = _active.get(), key(*arguments)
+        store, name = getattr(arguments[0], "store", _active.get()), key(*arguments)
         with _lock:
             value = store.get(name)
         if value is None:

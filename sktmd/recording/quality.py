@@ -80,7 +80,7 @@ def _measure(sensor: str, samples: Samples, duration_s: float, dropped: int) -> 
         "rate_hz": np.nan if is_gap.all() else 1 / steps[~is_gap].mean(),
         "start_s": time[0],
         "end_s": time[-1],
-        "coverage": np.diff(samples.spans).sum() / duration_s if duration_s else 0.0,
+        "coverage": samples.duration_s / duration_s if duration_s else 0.0,
         "gaps": is_gap.sum(),
         "longest_gap_s": steps[is_gap].max(initial=0),
         "repeated": same.sum() / max(len(same), 1),

@@ -63,6 +63,11 @@ class Samples:
         step = (last - first) / np.maximum(np.diff(self.bounds) - 1, 1)
         return np.column_stack([first, last + step])
 
+    @cached_property
+    def duration_s(self) -> float:
+        """How long the runs last together."""
+        return float(np.diff(self.spans).sum())
+
 
 class Unshared(tuple):
     """Arrays that nothing else will use, so that they can become samples without a copy."""
@@ -98,7 +103,7 @@ def _as_arrays(sensor: str, data: Any, copy: bool | None) -> tuple[np.ndarray, n
         raise TypeError(
             f"Give {sensor} as a pair (time in seconds, values), not as {type(data).__name__}."
         )
-    if pd.Index(data[0][:1] if np.ndim(data[0]) == 1 else []).dtype.kind in "mM":
+    if _holds_dates(data[0]):
         raise TypeError(
             f"The time of {sensor} must be in seconds, not dates. sktmd.read(table) takes dates."
         )
@@ -114,6 +119,12 @@ def _as_arrays(sensor: str, data: Any, copy: bool | None) -> tuple[np.ndarray, n
             f"{', '.join(columns)}, but got {time.shape} and {values.shape}."
         )
     return time, values
+
+
+def _holds_dates(time: Any) -> bool:
+    if isinstance(time, np.ndarray) and time.dtype != object:
+        return time.dtype.kind in "mM"
+    return pd.Index(time[:1] if np.ndim(time) == 1 else []).dtype.kind in "mM"
 
 
 def cell_numbers(ids: Any) -> np.ndarray:

@@ -1,6 +1,7 @@
 """What every transformer of rows promises."""
 
 import pickle
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
 import sktmd
+from sktmd.features import pieces
 from sktmd.features.sets import SETS
 from sktmd.recording.rows import drop_sensors
 from sktmd.recording.sensors import MODEL_SENSORS, SENSORS
@@ -47,6 +49,33 @@ def test_a_row_is_the_same_alone_shuffled_or_in_a_batch(featurizer, X):
         sktmd.clear_cache()
         same(featurizer.transform(X.iloc[[i]]), batch[[i]])
     assert len(featurizer.transform(X[:0])) == 0
+
+
+@every_featurizer
+def test_a_slow_recording_gives_the_same_in_pieces_as_whole(featurizer, monkeypatch):
+    # Gaps, a step that is a gap only among fast samples, and a spell that needs filtering.
+    spells = clock(300, 4), 311 + clock(9, 250), 326 + clock(400, 0.5), 740 + clock(600, 4)
+    time = np.concatenate(spells)
+    X = rows(noisy(rate_hz=4, time=time + np.random.default_rng(0).uniform(0, 1e-3, len(time))))
+    monkeypatch.setattr(pieces, "PIECE_TICKS", 1)
+    in_pieces = featurizer.transform(X)
+    monkeypatch.setattr(pieces, "MAX_GROWTH", np.inf)
+    same(in_pieces, featurizer.transform(X))
+
+
+@pytest.mark.parametrize("rate_hz", [10, 50, 100])
+def test_featurizing_needs_under_twice_the_recordings_memory(rate_hz):
+    recording = noisy(300_000 / rate_hz, rate_hz)
+    arrays = map(recording.samples, recording.sensors)
+    own = sum(samples.time.nbytes + samples.values.nbytes for samples in arrays)
+    features, X = sktmd.make_mstmd()[:-1], sktmd.make_windows(recording)
+    features.fit_transform(X[:1])  # compiles
+    sktmd.clear_cache()
+    tracemalloc.start()
+    features.transform(X)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2 * own
 
 
 @every_featurizer
