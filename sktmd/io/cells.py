@@ -25,7 +25,8 @@ def text(column: pd.Series) -> pd.Series:
 def has_decimal_comma(cells: Iterable[str]) -> bool:
     """Whether some number shows its comma to be a decimal mark, as 1,234 alone does not."""
     comma = re.compile(r"[-+\u2212]?[\d.]*\d,\d+(?:[eE][-+]?\d+)?")
-    return any(comma.fullmatch(c) and not re.fullmatch(_GROUPED % ",", c) for c in cells)
+    found = (cell for cell in cells if "," in cell and comma.fullmatch(cell))
+    return not all(re.fullmatch(_GROUPED % ",", cell) for cell in found)
 
 
 def numbers(column: pd.Series) -> np.ndarray:

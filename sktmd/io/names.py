@@ -91,6 +91,7 @@ def unit_factor(quantity: str, unit: str) -> float:
     return factors[_plain_unit(unit)]
 
 
+@lru_cache(256)
 def _plain_unit(unit: str) -> str:
     unit = re.sub(r"[\s^*]", "", re.sub("[\u00b5\u03bc]", "u", str(unit).lower()))
     return next((name for name, rule in _UNIT_SPELLINGS.items() if re.fullmatch(rule, unit)), unit)

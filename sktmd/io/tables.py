@@ -97,9 +97,8 @@ def _read_log(file: File, keys: Collection[str]) -> Table:
     # Some apps end each row, but not the header, with a separator.
     padded = Counter(len(row) for row in sample if not any(row[len(header) :]))
     width = max(len(header), max(padded, key=padded.__getitem__, default=0))
-    comma = has_decimal_comma(
-        c.strip() for r in sample for i, c in enumerate(r) if str(i) in wanted
-    )
+    positions = list(map(int, wanted))
+    comma = has_decimal_comma(row[i].strip() for row in sample for i in positions if i < len(row))
     table, broken, cut_off = read_headless(
         file,
         separator,
@@ -178,7 +177,8 @@ def _find_dialect(lines: list[str], keys: Collection[str]) -> tuple[int, str, li
         raise ValueError("The file is empty.")
     if "\0" in "".join(lines[:3]):
         raise ValueError("This is neither UTF-8 text nor another supported kind of file.")
-    places = [(at, mark) for at in range(len(lines[:MAX_TITLE_ROWS])) for mark in _SEPARATORS]
+    titles = enumerate(lines[:MAX_TITLE_ROWS])
+    places = [(at, mark) for at, line in titles for mark in _SEPARATORS if mark in f",{line}"]
     at, separator = max(places, key=lambda p: _score(split_line(lines[p[0]], p[1]), keys))
     if not _score(split_line(lines[at], separator), keys):
         at = next(i for i, line in enumerate(lines) if line.strip())

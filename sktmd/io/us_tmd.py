@@ -23,7 +23,8 @@ _NAMES = {
 
 def recognises(head: bytes) -> bool:
     """Whether a file begins like such a log."""
-    return re.search(rb"(?m)^(?:\xef\xbb\xbf)?\d+,android\.sensor\.\w+,", head) is not None
+    line = rb"(?m)^(?:\xef\xbb\xbf)?\d+,android\.sensor\.\w+,"
+    return b"android" in head and re.search(line, head) is not None
 
 
 def read(file: File) -> Signals:
