@@ -1,5 +1,7 @@
 """The command ``sktmd``. Each command imports its libraries when it runs, so help is instant."""
 
+import atexit
+import gc
 import warnings
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -212,6 +214,7 @@ def _pairs(flag: str, items: list[str] | None) -> dict[str, str]:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line, and return its exit status. A user's mistake takes one line."""
+    atexit.register(gc.freeze)  # collecting the libraries' objects at exit takes half a second
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_: complain("Warning", message)
         try:

@@ -66,7 +66,8 @@ def detect(
     files = match_patterns(files)
     check_outputs([output, report], [*files, model_file], **read_options)
     task = Task(model_file and model_file.absolute(), step_s, read_options, report is not None)
-    _model(task.model_file)  # a bad one is a single error, not one for each file
+    if model_file is not None:
+        _model(task.model_file)  # a bad one is a single error, not one for each file
     jobs = [(path, name, task) for path, name in named_recordings(files)]
     diaries = []
     try:

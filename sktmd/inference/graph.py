@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any, NoReturn
 
 import numpy as np
-import onnx
 import onnxruntime
 from google.protobuf.message import Message
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -22,10 +21,10 @@ class Graph:
     """
 
     def __init__(self, content: bytes) -> None:
-        for part in _messages(onnx.ModelProto.FromString(content)):
-            if isinstance(part, onnx.TensorProto) and (part.data_location or part.external_data):
-                raise ValueError("one of its graphs points at another file")
+        if _names_a_file(content):
+            raise ValueError("one of its graphs points at another file")
         options = onnxruntime.SessionOptions()
+        options.add_session_config_entry("session.load_model_format", "ONNX")  # as was checked
         options.intra_op_num_threads = 1  # callers run whole files or folds in parallel
         options.log_severity_level = 4  # errors are raised, and need not be printed too
         self.content = content
@@ -39,6 +38,16 @@ class Graph:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Graph, (self.content,)  # a session cannot be pickled
+
+
+def _names_a_file(content: bytes) -> bool:
+    if b"location" not in content:  # the key under which a tensor must name its file
+        return False
+    import onnx  # which takes most of a second
+
+    parts = _messages(onnx.ModelProto.FromString(content))
+    tensors = (part for part in parts if isinstance(part, onnx.TensorProto))
+    return any(tensor.data_location or tensor.external_data for tensor in tensors)
 
 
 def _messages(message: Message) -> Iterator[Message]:

@@ -58,7 +58,7 @@ def imported_by(*arguments):
 
 def test_commands_import_only_what_they_need():
     assert not imported_by("--help") & {"numpy", "pandas", "sklearn"}
-    heavy = {"tensorflow", "keras", "lightgbm", "matplotlib", "imblearn", "skl2onnx"}
+    heavy = {"tensorflow", "keras", "lightgbm", "matplotlib", "imblearn", "onnx"}
     assert not imported_by("detect", write("ride.csv")) & heavy
 
 

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import joblib
@@ -194,11 +195,11 @@ def test_a_cut_or_flipped_file_is_called_damaged(saved, tmp_path):
             sktmd.load_model(tmp_path / "bad.sktmd")
 
 
-def point_outside(manifest, members):
+def point_outside(manifest, members, key="location"):
     graph = onnx.load_from_string(members["graph-2.onnx"])
     tensor = graph.graph.initializer[0]
     tensor.data_location = onnx.TensorProto.EXTERNAL
-    tensor.external_data.add(key="location", value="weights.bin")
+    tensor.external_data.add(key=key, value="weights.bin")
     members["graph-2.onnx"] = graph.SerializeToString()
 
 
@@ -211,6 +212,7 @@ def point_outside(manifest, members):
         (lambda _, members: members.pop("graph-0.onnx"), "damaged.*graph-0"),
         (lambda _, members: members.update({"graph-0.onnx": b"no graph"}), "damaged"),
         (point_outside, "points at another file"),
+        (partial(point_outside, key="Location"), "damaged"),
     ],
 )
 def test_a_bad_file_gets_a_clear_error(edit, message, saved, tmp_path):
