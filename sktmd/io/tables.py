@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -151,13 +152,13 @@ def _read_parquet(file: File, keys: Collection[str], whole: bool) -> Table:
     from pyarrow.parquet import ParquetFile
 
     try:
-        with file.open("rb") as stream:
+        # A zip would unpack its member from the start at each step back.
+        with file.open("rb") if isinstance(file, Path) else io.BytesIO(file.read_bytes()) as stream:
             parquet = ParquetFile(stream, pre_buffer=False)
             header = parquet.schema_arrow.names
             wanted = [name for name in header if whole or key(name) in keys]
-            groups = range(parquet.num_row_groups)  # one at a time, which spares memory
-            parts = [parquet.read_row_group(i, wanted, use_pandas_metadata=True) for i in groups]
-        table = pa.concat_tables(parts or [parquet.schema_arrow.empty_table()])
+            parts = list(parquet.iter_batches(2**20, columns=wanted, use_pandas_metadata=True))
+        table = pa.Table.from_batches(parts) if parts else parquet.schema_arrow.empty_table()
         frame = table.to_pandas() if whole else to_frame(table)
     except (pa.ArrowException, OSError) as error:
         raise ValueError(f"The Parquet file is damaged or cut off ({error}).") from None
