@@ -1,32 +1,30 @@
 """Time and peak memory of every public operation, through each interface, on small and large input.
 
-    python benchmarks/operations.py [--only TEXT]
+    python benchmarks/operations.py [--only TEXT] [--up-to-hours HOURS]
 
-Times are CPU seconds with an empty cache. Memory is the peak on top of the input, as tracemalloc
-sees it; for the command line it is the whole process.
+Times are CPU seconds. Memory is the process's peak on top of what it held before, or for a command
+its whole peak. Each call begins with an empty cache and with free memory given back to the system,
+since only a small input could reuse it. This needs Linux with glibc.
 """
 
 import argparse
+import ctypes
 import os
-import subprocess
+import re
 import sys
-import tracemalloc
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from sklearn.tree import DecisionTreeClassifier
+import pyarrow as pa
 from threadpoolctl import threadpool_limits
-from timing import cpu_seconds, report
+from timing import report
+from workloads import FEATURIZING, OPERATIONS, Input, applies
 
 import sktmd
-from sktmd.inference.model_file import as_model
-from sktmd.recording.modes import MODES
-from sktmd.recording.rows import by_recording
-from sktmd.recording.sensors import SENSORS
 
-FOUR = ("accelerometer", "gyroscope", "magnetometer", "barometer")
 # Name: seconds in each recording, recordings, rate in Hz.
 INPUTS = {
     "1 row": (5.5, 1, 100),
@@ -41,135 +39,101 @@ INPUTS = {
     "10,000 x 10 s": (10, 10_000, 100),
 }
 TENFOLD = [("2.4 h", "24 h"), ("1,000 x 10 s", "10,000 x 10 s")]
+MAX_GROWTH = 11
+LEAST_S, MOST_CALLS = 1.0, 20
+LEAST_MB = 10  # smaller peaks are lost in the allocator's rounding
 
 
-def simulate(seconds, count, rate_hz):
-    """Recordings cut from one simulated journey, which repeats if it is too short."""
-    legs = [(mode, 330) for mode in MODES]
-    journey = sktmd.simulate_recording(legs, rate_hz=rate_hz, random_state=3)
-    period, recordings = 330 * len(legs), []
-    turns = np.arange(np.ceil(seconds * count / period))
-    long = {}
-    for sensor in journey.sensors:
-        samples = journey.samples(sensor)
-        time = (samples.time + period * turns[:, None]).ravel()
-        long[sensor] = time, np.tile(samples.values, (len(turns), 1))
-    for i in range(count):
-        parts = {
-            s: slice(*np.searchsorted(t, [i * seconds, (i + 1) * seconds]))
-            for s, (t, _) in long.items()
-        }
-        sensors = {s: (t[parts[s]], values[parts[s]]) for s, (t, values) in long.items()}
-        recordings.append(sktmd.Recording(name=f"r{i}", **sensors))
-    return recordings
+def resident_mb(field):
+    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1000
 
 
-def write(recording, path):
-    parts = [recording[s].set_axis(SENSORS[s].channels, axis=1).reset_index() for s in FOUR]
-    pd.concat(parts).to_parquet(path, index=False)
-    return path
+def cpu_clock():
+    children = os.times()
+    return time.process_time() + children.children_user + children.children_system
 
 
-def stream(recording, model):
-    """Feed the whole recording in pieces of a minute."""
-    live, samples = sktmd.StreamingDetector(model), {s: recording.samples(s) for s in FOUR}
-    time = samples["accelerometer"].time
-    for start in np.arange(time[0], time[-1], 60):
-        cut = {s: slice(*np.searchsorted(v.time, [start, start + 60])) for s, v in samples.items()}
-        live.update(**{s: (v.time[cut[s]], v.values[cut[s]]) for s, v in samples.items()})
-    return live.flush()
-
-
-def operations(recordings, folder, models):
-    """Each operation as a call without arguments."""
-    X = sktmd.make_windows(recordings)
-    rows, gravity = sktmd.GravityRemover().transform(X), sktmd.GravityRemover()
-    paths = [write(r, folder / f"{r.name}.parquet") for r in recordings]
-    index = pd.DataFrame({"path": [path.name for path in paths], "mode": "bus"})
-    table = np.random.default_rng(0).dirichlet([0.1] * 3, len(X))
-    return {
-        "read": lambda: [sktmd.read(path).name for path in paths],
-        "load_dataset": lambda: sktmd.load_dataset(index, root=folder, n_jobs=1),
-        "describe": lambda: [len(recording.describe()) for recording in recordings],
-        "make_windows": lambda: sktmd.make_windows(recordings),
-        "GravityRemover": lambda: [r.gravity() for r, _ in by_recording(gravity.transform(X))],
-        "WindowFeaturizer": lambda: sktmd.WindowFeaturizer().transform(rows),
-        "TurnStopFeaturizer": lambda: sktmd.TurnStopFeaturizer().transform(rows),
-        "CellTowerFeaturizer": lambda: sktmd.CellTowerFeaturizer().transform(rows),
-        "RawWindows": lambda: sktmd.RawWindows().transform(rows),
-        "MSTMD features": lambda: models["mstmd"][:-1].transform(X),
-        "detector features": lambda: models["detector"].estimator_[1:3].transform(X),
-        "make_detector predict": lambda: models["detector"].predict(X),
-        "to_legs": lambda: sktmd.to_legs(X, table, ["bus", "car", "walk"]),
-        "detect": lambda: [len(sktmd.detect(recording)) for recording in recordings],
-        "StreamingDetector": lambda: stream(recordings[0], models["causal"]),
-    }
-
-
-def measure(function):
-    """CPU seconds and peak megabytes."""
-    seconds = cpu_seconds(function, 1, warm_up=False)
-    if seconds < 0.5:
-        seconds = cpu_seconds(function, 5)
-    if seconds > 60:  # tracing would take several times as long again
-        return seconds, np.nan
+def call(operation, i):
+    """The seconds and megabytes of one call."""
     sktmd.clear_cache()
-    tracemalloc.start()
-    function()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return seconds, peak / 1e6
+    pa.default_memory_pool().release_unused()
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    before, start = resident_mb("VmRSS"), cpu_clock()
+    result = OPERATIONS[operation](i)
+    seconds = cpu_clock() - start
+    return seconds, result if operation.startswith("sktmd") else resident_mb("VmHWM") - before
 
 
-def command(*arguments):
-    """CPU seconds and peak megabytes of the command, under a small parent that it does not copy."""
-    code = (
-        "import resource, subprocess, sys;"
-        "subprocess.run(sys.argv[1:], check=True, capture_output=True);"
-        "u = resource.getrusage(resource.RUSAGE_CHILDREN);"
-        "print(u.ru_utime + u.ru_stime, u.ru_maxrss / 1000)"
-    )
-    line = [sys.executable, "-c", code, sys.executable, "-m", "sktmd", *map(os.fspath, arguments)]
-    return tuple(map(float, subprocess.check_output(line).split()))
+def measure(operation, i):
+    """The median of the calls that fill a second."""
+    calls = [call(operation, i)]
+    while len(calls) < MOST_CALLS and sum(seconds for seconds, _ in calls) < LEAST_S:
+        calls.append(call(operation, i))
+    return np.median(calls, axis=0)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--only", default="", help="time the operations whose name has this")
-    only = parser.parse_args().only
-    study = sktmd.simulate_trips(20, random_state=0)
-    models = {
-        "detector": sktmd.make_detector().fit(*study),
-        "mstmd": sktmd.make_mstmd(estimator=DecisionTreeClassifier()).fit(*study),
-        "causal": as_model(None, causal=True),
-    }
-    results, own = {}, {}
-    for name, size in INPUTS.items():
-        recordings = simulate(*size)
-        arrays = [r.samples(sensor) for r in recordings for sensor in r.sensors]
-        own[name] = sum(s.time.nbytes + s.values.nbytes for s in arrays) / 1e6
-        with TemporaryDirectory() as folder:
-            for operation, function in operations(recordings, Path(folder), models).items():
-                if only in operation and (operation != "StreamingDetector" or size[1] == 1):
-                    results[operation, name] = measure(function)
-            if only in "sktmd detect":
-                results["sktmd detect", name] = command("detect", folder, "--jobs", "1")
+def growth_side_by_side(operation, small, large):
+    """The machine's speed drifts by more than the target's margin, so the two inputs take turns."""
+    ratios = []
+    for _ in range(3):
+        before = [call(operation, small)[0] for _ in range(5)]
+        seconds = call(operation, large)[0]
+        after = [call(operation, small)[0] for _ in range(5)]
+        ratios.append(seconds / np.mean(before + after))
+    return np.median(ratios)
+
+
+def check_growth(table, inputs, small, large):
+    seconds = table["seconds", large] / table["seconds", small]
+    for operation in seconds.index[seconds > MAX_GROWTH]:
+        again = growth_side_by_side(operation, inputs[small], inputs[large])
+        print(f"{operation} grew {seconds[operation]:.1f} times, and side by side {again:.1f}")
+        seconds[operation] = again
+    megabytes = table["MB", large] / table["MB", small].clip(LEAST_MB)
+    for name, growth in {"time": seconds.dropna(), "memory": megabytes.dropna()}.items():
+        if len(growth):
+            what = f"Growth of {name} from {small} to {large}, at worst {growth.idxmax()}"
+            yield report(what, growth.max(), at_most=MAX_GROWTH)
+
+
+def check_featurizing(table, inputs, name):
+    if len(peaks := table["MB", name].filter(FEATURIZING)):
+        what = f"Featurizing's memory over the input's, {name}, at worst {peaks.idxmax()}"
+        yield report(what, peaks.max() / inputs[name].megabytes, at_most=2)
+
+
+def main(folder, only, hours):
+    sizes = {name: size for name, size in INPUTS.items() if size[0] * size[1] <= hours * 3600}
+    inputs = {name: Input(folder / name, *size) for name, size in sizes.items()}
+    results = {}
+    for operation in filter(lambda name: only in name, OPERATIONS):
+        own = {name: i for name, i in inputs.items() if applies(operation, i)}
+        for at, (name, i) in enumerate(own.items()):
+            if operation == "load_features":
+                sktmd.write_features(i.index, i.tables)  # unless they are there already
+            if not at:
+                call(operation, i)  # imports and compiles
+            results[operation, name] = measure(operation, i)
+        print(operation, *(f"{results[operation, name][0]:.3g}" for name in own), file=sys.stderr)
     table = pd.DataFrame(results, ["seconds", "MB"]).T.unstack(sort=False)
-    print(table["seconds"].to_string(float_format="%.3g"), end="\n\n")
-    print(pd.concat([pd.DataFrame(own, ["input"]), table["MB"]]).to_string(float_format="%.0f"))
+    table = table.reindex(columns=pd.MultiIndex.from_product([["seconds", "MB"], list(inputs)]))
+    own_mb = pd.DataFrame({name: i.megabytes for name, i in inputs.items()}, ["input"])
+    print(table["seconds"].to_string(float_format="%.3g", na_rep=""), end="\n\n")
+    print(pd.concat([own_mb, table["MB"]]).to_string(float_format="%.0f", na_rep=""), flush=True)
     met = []
-    for small, large in TENFOLD:
-        for unit in ("seconds", "MB"):
-            growth = table[unit, large] / table[unit, small]
-            what = f"Growth of {unit} from {small} to {large}, at worst {growth.idxmax()}"
-            met.append(report(what, growth.max(), at_most=11))
+    for pair in TENFOLD:
+        met += check_growth(table, inputs, *pair) if inputs.keys() >= set(pair) else []
     for name in ("24 h", "24 h, 10 Hz", "10,000 x 10 s"):
-        if len(peaks := table["MB", name].filter(like="eatur")):
-            what = f"Featurizing's memory over the input's, {name}, at worst {peaks.idxmax()}"
-            met.append(report(what, peaks.max() / own[name], at_most=2))
+        met += check_featurizing(table, inputs, name) if name in inputs else []
     return all(met)
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        sys.exit(not main())
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--only", default="", help="time the operations whose name has this")
+    parser.add_argument("--up-to-hours", type=float, default=np.inf, help="leave out larger input")
+    arguments = parser.parse_args()
+    pa.set_cpu_count(1)
+    with threadpool_limits(1), TemporaryDirectory() as scratch:
+        sys.exit(not main(Path(scratch), arguments.only, arguments.up_to_hours))

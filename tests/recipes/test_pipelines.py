@@ -4,6 +4,7 @@ import os
 import pickle
 import subprocess
 import sys
+from collections import Counter
 
 import imblearn.pipeline
 import pytest
@@ -15,6 +16,7 @@ from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.pipeline import FeatureUnion, Pipeline
 
 import sktmd
+from sktmd.recording import cache
 from sktmd.recording.rows import drop_sensors
 
 PREDICT = """
@@ -123,3 +125,18 @@ def test_the_voting_networks_learn_and_survive_a_fresh_process(trips):
     assert len(model["classifier"].estimators_) == 4
     assert model.score(X, y) > 0.6
     assert_allclose(in_fresh_process(model, X[:20])[0], model.predict_proba(X[:20]), atol=1e-6)
+
+
+def test_a_search_resamples_and_finds_gravity_just_once(monkeypatch):
+    computed, keep = Counter(), type(cache._store).__setitem__
+
+    def count(store, key, signal):
+        computed[key] += 1
+        keep(store, key, signal)
+
+    monkeypatch.setattr(type(cache._store), "__setitem__", count)
+    sktmd.clear_cache()
+    X, y = sktmd.simulate_trips(4, rate_hz=100, random_state=0)
+    search(X, y, [forest()], n_folds=2, n_jobs=1)
+    assert {"resample", "estimate_gravity"} <= {function.__name__ for function, *_ in computed}
+    assert set(computed.values()) == {1}
