@@ -1,6 +1,6 @@
 """Time and peak memory of every public operation, through each interface, on small and large input.
 
-    python benchmarks/operations.py [--only TEXT] [--up-to-hours HOURS]
+    python benchmarks/operations.py [--only PATTERN] [--up-to-hours HOURS]
 
 Times are CPU seconds. Memory is the process's peak on top of what it held before, or for a command
 its whole peak. Each call begins with an empty cache and with free memory given back to the system,
@@ -75,12 +75,13 @@ def measure(operation, i):
 
 def growth_side_by_side(operation, small, large):
     """The machine's speed drifts by more than the target's margin, so the two inputs take turns."""
-    ratios = []
-    for _ in range(3):
+    ratios, spent_s = [], 0
+    while len(ratios) < 5 and spent_s < 60:
         before = [call(operation, small)[0] for _ in range(5)]
         seconds = call(operation, large)[0]
         after = [call(operation, small)[0] for _ in range(5)]
         ratios.append(seconds / np.mean(before + after))
+        spent_s += seconds
     return np.median(ratios)
 
 
@@ -107,7 +108,7 @@ def main(folder, only, hours):
     sizes = {name: size for name, size in INPUTS.items() if size[0] * size[1] <= hours * 3600}
     inputs = {name: Input(folder / name, *size) for name, size in sizes.items()}
     results = {}
-    for operation in filter(lambda name: only in name, OPERATIONS):
+    for operation in filter(lambda name: re.search(only, name), OPERATIONS):
         own = {name: i for name, i in inputs.items() if applies(operation, i)}
         for at, (name, i) in enumerate(own.items()):
             if operation == "load_features":
@@ -131,7 +132,7 @@ def main(folder, only, hours):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--only", default="", help="time the operations whose name has this")
+    parser.add_argument("--only", default="", help="time the operations whose name matches")
     parser.add_argument("--up-to-hours", type=float, default=np.inf, help="leave out larger input")
     arguments = parser.parse_args()
     pa.set_cpu_count(1)

@@ -1,4 +1,4 @@
-"""A study from disk: peak memory of each command, and two jobs against one.
+"""A study from disk: peak memory of each command, and two jobs against one core.
 
     python benchmarks/study_scale.py [--hours 200]
 
@@ -8,10 +8,12 @@ over a command's processes, sampled with psutil, which comes with the extra ``da
 """
 
 import argparse
+import shutil
 import subprocess
 import sys
 import time
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,6 +27,7 @@ from sktmd.recording.modes import MODES
 from sktmd.recording.sensors import SENSORS
 
 DIFFERENT_FILES = 10
+ROUNDS = 3
 LEGS, LEG_S = 6, 600
 
 
@@ -51,11 +54,13 @@ def write_study(folder, hours):
     return index
 
 
-def run(title, *arguments):
+def run(title, *arguments, cores=None):
     """Run a command, and return its wall time in seconds and its peak memory in GB."""
     command = [sys.executable, "-m", "sktmd", *map(str, arguments)]
     start, peak = time.perf_counter(), 0
     process = psutil.Popen(command, stdout=subprocess.DEVNULL)
+    if cores:  # or a single job would parse its files on all of them
+        process.cpu_affinity(process.cpu_affinity()[:cores])
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
             family = [process, *process.children(recursive=True)]
@@ -76,12 +81,16 @@ def main(folder, hours):
     files = folder / "study"
     index = write_study(files, hours)
     sktmd.detect(min(files.iterdir()))  # so that no command has to compile
-    features, detect = {}, {}
-    for jobs in 1, 2:
-        options = "--jobs", jobs, "--output"
+    runs = []
+    for _, jobs in product(range(ROUNDS), (1, 2)):
         tables, legs = folder / f"tables-{jobs}", folder / f"legs-{jobs}.csv"
-        features[jobs] = run(f"features --jobs {jobs}", "features", index, *options, tables)
-        detect[jobs] = run(f"detect --jobs {jobs}", "detect", files, *options, legs)
+        shutil.rmtree(tables, ignore_errors=True)
+        for name, source, output in ("features", index, tables), ("detect", files, legs):
+            options = "--jobs", jobs, "--output", output
+            result = run(f"{name} --jobs {jobs}", name, source, *options, cores=jobs)
+            runs.append((name, jobs, *result))
+    runs = pd.DataFrame(runs, columns=["name", "jobs", "seconds", "GB"])
+    seconds = runs.pivot_table("seconds", "name", "jobs", "median")
     others = [
         run("features, all kept", "features", index, "--output", tables),
         run("train", "train", tables, "--output", folder / "own.sktmd"),
@@ -93,12 +102,14 @@ def main(folder, hours):
     one, two = (sktmd.load_features(folder / f"tables-{jobs}")[0] for jobs in (1, 2))
     same = one.equals(two) and legs.read_bytes() == (folder / "legs-1.csv").read_bytes()
     print(f"Two jobs give the same results as one: {same}")
-    peak_gb = max(gb for _, gb in [*features.values(), *detect.values(), *others])
+    peak_gb = max(*runs["GB"], *(gb for _, gb in others))
     return [
         same,
         report("Peak memory in GB", peak_gb, at_most=2),
-        report("features, two jobs against one", features[1][0] / features[2][0], at_least=1.6),
-        report("detect, two jobs against one", detect[1][0] / detect[2][0], at_least=1.6),
+        *(
+            report(f"{name}, two jobs against one core", gain, at_least=1.6)
+            for name, gain in (seconds[1] / seconds[2]).items()
+        ),
     ]
 
 

@@ -28,7 +28,6 @@ def read_headless(
     file: File,
     separator: str,
     width: int,
-    *,
     skip_bytes: int = 0,
     named_cells: int | None = None,
     **convert: Any,
@@ -49,10 +48,10 @@ def read_headless(
         if mended:
             csv.writer(buffer := io.StringIO(), delimiter=separator).writerows(mended)
             tables.append(_parse(buffer.getvalue().encode(), separator, width, convert)[0])
-    if types := _disputed_types(tables):
+    if types := _disputed_types(tables):  # then all blocks are parsed again
         del tables
-        options = convert | {"skip_bytes": skip_bytes, "named_cells": named_cells}
-        return read_headless(file, separator, width, column_types=types, **options)
+        convert["column_types"] = types
+        return read_headless(file, separator, width, skip_bytes, named_cells, **convert)
     return Parsed(pa.concat_tables(tables, promote_options="default"), broken, bool(cut))
 
 
