@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -29,17 +30,17 @@ def read_headless(
     separator: str,
     width: int,
     skip_bytes: int = 0,
-    named_cells: int | None = None,
+    named_cells: int = 0,
     **convert: Any,
 ) -> Parsed:
     """Parse rows of ``width`` cells into the columns "0", "1", ..., as ``convert`` tells pyarrow.
 
     Under a header of ``named_cells``, a row of another width is mended if no cell of it is lost,
-    and an unfinished last row is left out.
+    and an unfinished last row is left out. Without a header, each such row is broken.
     """
     tables, broken, cut = [], 0, 0
     for block, tail in _blocks(file, skip_bytes):
-        cut = 0 if named_cells is None else _cut_off_bytes(tail, separator)
+        cut = _cut_off_bytes(tail, separator) if named_cells else 0
         table, others = _parse(block[: len(block) - cut], separator, width, convert)
         tables.append(table)
         uneven = [row for line in others if any(map(str.strip, row := split_line(line, separator)))]
@@ -78,8 +79,9 @@ def _parse(
         others.append(row.text)
         return "skip"
 
+    data = data if data.isascii() else data.decode(errors="replace").encode()
     table = pyarrow.csv.read_csv(
-        pa.BufferReader(_without_open_quotes(data) or b"\n"),
+        pa.BufferReader(_without_stray_quotes(data, separator.encode(), width) or b"\n"),
         pyarrow.csv.ReadOptions(column_names=[str(i) for i in range(width)]),
         pyarrow.csv.ParseOptions(delimiter=separator, invalid_row_handler=set_aside),
         pyarrow.csv.ConvertOptions(null_values=MISSING, strings_can_be_null=True, **convert),
@@ -95,16 +97,22 @@ def _disputed_types(tables: list[pa.Table]) -> dict[str, pa.DataType]:
         if kinds == {pa.int64(), pa.float64()}:
             types[fields[0].name] = pa.float64()
         elif len(kinds) > 1:
-            types[fields[0].name] = pa.binary() if pa.binary() in kinds else pa.string()
+            types[fields[0].name] = pa.string()
     return types
 
 
-def _without_open_quotes(data: bytes) -> bytes:
-    """An unclosed quotation mark would swallow the rows after it."""
-    if b'"' not in data or data.count(b'"') % 2 == 0:
+def _without_stray_quotes(data: bytes, separator: bytes, width: int) -> bytes:
+    """A quotation mark that stays open would swallow the rows up to the next one."""
+    lines = data.splitlines() if b'"' in data else []
+    if not (odd := deque(i for i, line in enumerate(lines) if line.count(b'"') % 2)):
         return data
-    lines = data.splitlines()
-    return b"\n".join(line.replace(b'"', b"") if line.count(b'"') % 2 else line for line in lines)
+    while odd:
+        first = odd.popleft()
+        if odd and b"".join(lines[first : odd[0] + 1]).count(separator) < 2 * (width - 1):
+            odd.popleft()  # too few cells for two rows, so one cell with a line break
+        else:
+            lines[first] = lines[first].replace(b'"', b"")
+    return b"\n".join(lines)
 
 
 def _cut_off_bytes(tail: bytes, separator: str) -> int:

@@ -121,7 +121,7 @@ def _with_date(time: pd.Series, table: Table) -> pd.Series:
 def _add_cell(
     signals: Signals, time: np.ndarray, ids: pd.Series, level: pd.Series, broken: int
 ) -> None:
-    ids = ids if ids.dtype.kind in "iuf" else text(ids)
+    ids = pd.Series(numbers(ids)) if ids.dtype.kind in "iuf" else text(ids)
     if (rows := ids.notna().to_numpy()).any():
         signals.add_cell(time[rows], ids[rows], numbers(level)[rows], broken)
 

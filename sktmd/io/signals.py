@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sktmd.io.cells import numbers
+from sktmd.io.cells import FLOATS, numbers
 from sktmd.io.names import split_name, unit_factor
 
 HOLD_S = 2.0
@@ -79,8 +79,8 @@ class Signals:
 
 def _reported(time: np.ndarray, columns: Sequence[pd.Series]) -> tuple[np.ndarray, np.ndarray]:
     """Copies of the time and the values of the rows that are not empty in all ``columns``."""
-    # Text is converted whole, since any cell may tell what a comma means.
-    parts = [pa.array(c if c.dtype.kind in "iuf" else numbers(c)) for c in columns]
+    # A file's floats go in blocks. Text goes whole, since any cell may tell what a comma means.
+    parts = [pa.array(c if c.dtype in FLOATS.values() else numbers(c)) for c in columns]
     table = pa.table(parts, [str(i) for i in range(len(parts))])
     empty = reduce(pc.and_, (pc.is_null(part, nan_is_null=True) for part in table.columns))
     reported = pc.invert(empty)

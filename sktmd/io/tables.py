@@ -14,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from sktmd.io.cells import has_decimal_comma
+from sktmd.io.cells import FLOATS, has_decimal_comma
 from sktmd.io.delimited import read_headless, split_line
 from sktmd.io.files import EXCEL_SUFFIXES, File, head, zip_files
 from sktmd.io.names import key
@@ -22,7 +22,6 @@ from sktmd.io.names import key
 MAX_TITLE_ROWS = 50
 _SEPARATORS = ",;\t| "
 _GNETTRACK_TIME = "%Y.%m.%d_%H.%M.%S"
-_FLOATS = {kind: pd.ArrowDtype(kind) for kind in (pa.float32(), pa.float64())}
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ def from_frame(frame: pd.DataFrame) -> Table:
 
 def to_frame(table: pa.Table) -> pd.DataFrame:
     """A table for pandas. Its floats, which are most of a recording, are not copied."""
-    return table.to_pandas(split_blocks=True, types_mapper=_FLOATS.get)
+    return table.to_pandas(split_blocks=True, types_mapper=FLOATS.get)
 
 
 def _read_log(file: File, keys: Collection[str]) -> Table:
@@ -179,7 +178,7 @@ def _find_dialect(lines: list[str], keys: Collection[str]) -> tuple[int, str, li
     if "\0" in "".join(lines[:3]):
         raise ValueError("This is neither UTF-8 text nor another supported kind of file.")
     titles = enumerate(lines[:MAX_TITLE_ROWS])
-    places = [(at, mark) for at, line in titles for mark in _SEPARATORS if mark in f",{line}"]
+    places = [(at, s) for at, line in titles for s in _SEPARATORS if s == "," or s in line]
     at, separator = max(places, key=lambda p: _score(split_line(lines[p[0]], p[1]), keys))
     if not _score(split_line(lines[at], separator), keys):
         at = next(i for i, line in enumerate(lines) if line.strip())

@@ -6,6 +6,8 @@ import zipfile
 import layouts
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from layouts import LOCAL_START, START, START_MS, G
 from numpy.testing import assert_allclose
@@ -33,6 +35,15 @@ VARIANTS = {
     "repeated header": "\n".join([HEADER, *ROWS[:9], HEADER, *ROWS[9:]]),
     "unicode minus": CLEAN.replace("-", "\u2212"),
     "a stray quotation mark": "\n".join([HEADER, *ROWS[:9], '"' + ROWS[9], *ROWS[10:]]),
+    "two stray quotation marks": "\n".join(
+        [HEADER, *(f'"{row}' if i in (3, 30) else row for i, row in enumerate(ROWS))]
+    ),
+    "a note of two lines": "\n".join(
+        [f"note,{HEADER}", f'"one\nand two",{ROWS[0]}', *(f",{row}" for row in ROWS[1:])]
+    ),
+    "a note in Latin-1": f"{HEADER},note,more\n{CLEAN.split(maxsplit=1)[1]}".replace(
+        ROWS[5], ROWS[5] + ",café"
+    ).encode("latin-1"),
     "no last line end": CLEAN.rstrip(),
 }
 
@@ -106,6 +117,20 @@ def test_cells_tell_no_signal_from_an_unreadable_level():
     recording = sktmd.read(frame)
     assert_allclose(recording["cell"]["level"], [-90, np.nan, -80])
     assert recording.dropped == {"cell": 1}
+
+
+def test_nan_in_parquet_is_an_empty_cell(tmp_path):
+    nan = np.nan
+    columns = {"time": [0.0, 1, 2], "cell_id": [7, nan, 8], "level": [-80, nan, -81]}
+    pq.write_table(pa.table(columns | {"p": [nan, 1000, nan]}), tmp_path / "ride.parquet")
+    table = sktmd.read(tmp_path / "ride.parquet").describe()
+    assert table[["samples", "dropped"]].to_numpy().tolist() == [[1, 0], [2, 0]]
+
+
+@pytest.mark.parametrize("dtype", ["Sparse[float]", ">f8", "Int64", "float32", "double[pyarrow]"])
+def test_numbers_of_any_dtype(dtype):
+    frame = pd.DataFrame({"time": [0.0, 1.0], "pressure": [1000.0, 1001.0]})
+    assert sktmd.read(frame.astype({"pressure": dtype})) == sktmd.read(frame)
 
 
 def test_seconds_keep_their_zero_and_the_frame_is_untouched():
