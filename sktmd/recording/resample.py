@@ -30,7 +30,7 @@ def resample(samples: Samples, sensor: str, rate_hz: float) -> Signal:
         ticks = grid.time_at(np.arange(size)) + 1e-4 / rate_hz
         return grid.with_values(samples.values[np.searchsorted(time, ticks, "right") - 1].T.copy())
     dtype = np.float64 if sensor == "barometer" else np.float32  # it varies in its seventh digit
-    if len(time) == size and _on_ticks(time, float(rate_hz)):
+    if runs.all() and len(time) == size and _on_ticks(time, float(rate_hz)):
         return grid.with_values(np.ascontiguousarray(samples.values.T, dtype))
     out = np.empty((samples.values.shape[1], size), dtype)
     parts = starts[runs], stops[runs], grid.first, grid.bounds

@@ -39,6 +39,12 @@ def test_never_bridges_a_gap():
     np.testing.assert_array_equal(values, time > 100)
 
 
+def test_a_lone_sample_does_not_stand_in_for_a_missing_one():
+    t = np.append(-100, np.delete(clock(10), 20))
+    time, values = resampled(t, t, 100)
+    np.testing.assert_allclose(values, time, atol=1e-5)
+
+
 def test_equal_content_is_resampled_once():
     samples = Recording(barometer=(clock(10), 1000 + clock(10))).samples("barometer")
     copy = pickle.loads(pickle.dumps(samples))
