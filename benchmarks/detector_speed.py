@@ -73,9 +73,9 @@ def against_other_tools():
     ]
 
 
-def featurizing_share(model, grid):
+def featurizing_share(model, grid, rate_hz=None):
     """The share of a grid search's time that the featurizers take, resampling and gravity too."""
-    X, y = sktmd.simulate_trips(40, random_state=0)
+    X, y = sktmd.simulate_trips(40, rate_hz=rate_hz, random_state=0)
     spent, transform = [], Featurizer.transform
 
     def timed(self, X):
@@ -104,6 +104,7 @@ def in_a_search():
             {"features__accelerometer__window_s": [2.56, 5.12]},
         ),
     }
+    searches |= {f"{name}, at 10 Hz": (*search, 10) for name, search in searches.items()}
     return [
         report(f"Featurizing's share of a search, {name}", featurizing_share(*search), at_most=0.2)
         for name, search in searches.items()

@@ -13,6 +13,7 @@ from sktmd.recording.samples import Samples
 
 PIECE_TICKS = 2**16
 MAX_GROWTH = 2  # ticks for each sample of a recording's fastest sensor
+_MOST_PIECES = 32  # each asks for the whole gravity, which may be too large for the cache
 _SPARE_SAMPLES = 2  # on each side, to interpolate between
 
 
@@ -40,7 +41,6 @@ def sensor_pieces(
     A recording that is much slower than ``rate_hz`` comes several times, with a piece of its
     samples and the rows in it. Pieces lie at fixed times, whichever rows are asked for.
     """
-    piece_s = max(PIECE_TICKS / rate_hz, 2 * sum(context))
     for recording, rows, times in parts:
         if sensor not in recording:
             continue
@@ -49,6 +49,7 @@ def sensor_pieces(
         if samples.duration_s * rate_hz <= MAX_GROWTH * (most + 1):
             yield recording, samples, rows, times
             continue
+        piece_s = max(PIECE_TICKS / rate_hz, 2 * sum(context), samples.duration_s / _MOST_PIECES)
         order = np.argsort(times[:, 1])
         numbers, firsts = np.unique(times[order, 1] // piece_s, return_index=True)
         for start_s, own in zip(numbers * piece_s, np.split(order, firsts[1:]), strict=True):

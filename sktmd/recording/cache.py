@@ -29,7 +29,7 @@ def cached(function: Function) -> Function:
 
     Arguments are positional. Those with a ``digest`` are known by it, so that equal content
     matches after pickling and the store keeps no recording alive. If the first argument has a
-    ``store`` of its own, the result goes there and lives no longer than it.
+    ``store`` of its own, as a piece of a slow recording does, the result goes there instead.
     """
 
     def key(*arguments: Any) -> tuple[Any, ...]:
