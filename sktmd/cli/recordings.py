@@ -90,12 +90,7 @@ def detect(
 
 
 def _read(path: Path, name: str, read_options: dict[str, Any]) -> Recording:
-    recording = sktmd.read(path, **read_options)
-    if recording.name == name:
-        return recording
-    sensors: dict[str, Any] = {sensor: recording[sensor] for sensor in recording.sensors}
-    start_time, dropped = recording.start_time, recording.dropped
-    return Recording(name=name, start_time=start_time, dropped=dropped, **sensors)
+    return sktmd.read(path, **read_options)._with(name=name)
 
 
 def _model(file: Path | None) -> Any:

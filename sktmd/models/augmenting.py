@@ -18,6 +18,7 @@ from sktmd.models.voting import sensor_of
 from sktmd.recording.modes import FAMILIES, family_names
 from sktmd.recording.recording import Recording
 from sktmd.recording.rows import by_recording, drop_sensors, map_recordings
+from sktmd.recording.samples import Samples
 
 _MOTION = ("accelerometer", "gyroscope")
 _GYROSCOPE_RANGE = 35.0  # rad/s
@@ -80,7 +81,7 @@ class PhoneAugmenter(BaseEstimator):
         spells = (np.arange(len(knots)) + random.integers(_SLOW_KNOTS)) // _SLOW_KNOTS
         chance, pace = random.random((2, spells[-1] + 1))[:, spells]
         rates_hz = np.where(chance < self.slow_share, 2 * 7.5**pace, 1e6)
-        sensors: dict[str, Any] = {}
+        sensors = {}
         for sensor in recording.sensors:
             samples = recording.samples(sensor)
             time, values = samples.time, samples.values
@@ -95,9 +96,9 @@ class PhoneAugmenter(BaseEstimator):
                 # A slow phone skips samples; it does not filter them.
                 ticks = np.floor(time * rates_hz[np.searchsorted(knots, time, "right") - 1])
                 kept = np.diff(ticks, prepend=np.nan) != 0
-                time, values = time[kept], values[kept]
-            sensors[sensor] = time, values
-        return Recording(name=recording.name, start_time=recording.start_time, **sensors)
+                samples = Samples(time[kept], values[kept])
+            sensors[sensor] = samples
+        return recording._with(_samples=sensors)  # a rare gain would fail the check of units
 
 
 def _can_lose_gravity(recording: Recording) -> bool:

@@ -86,8 +86,12 @@ class Recording:
         """This recording without the given sensors, whether or not it has them."""
         for sensor in sensors:
             check_sensor(sensor)
+        return self._with(_samples={s: v for s, v in self._samples.items() if s not in sensors})
+
+    def _with(self, **attributes: Any) -> Self:
+        """A copy that shares all else. Nothing is checked, so this is not for a user's data."""
         other = copy(self)
-        vars(other)["_samples"] = {s: v for s, v in self._samples.items() if s not in sensors}
+        vars(other).update(attributes)
         return other
 
     def describe(self) -> pd.DataFrame:

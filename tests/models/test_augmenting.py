@@ -32,6 +32,13 @@ def test_alters_vibration_but_not_gravity_or_other_sensors():
     assert again["recording"][1] == altered
 
 
+def test_an_extreme_gain_is_not_taken_for_a_wrong_unit():
+    X = sktmd.make_windows([noisy(10, seed=seed) for seed in range(20)])
+    drawn, _ = PhoneAugmenter(strength=8, random_state=0).fit_resample(X, ["bus"] * len(X))
+    peaks = [r["accelerometer"].abs().max(axis=None) for r in drawn["recording"][: len(X)]]
+    assert max(peaks) > 1000
+
+
 def mixed(**shares):
     """Each feature holds the code of the mode that it came from. Half the rows have a gyroscope."""
     code = np.arange(6000) % 3
