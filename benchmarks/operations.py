@@ -73,11 +73,17 @@ def measure(operation, i):
     return np.median(calls, axis=0)
 
 
-def growth_side_by_side(operation, small, large):
-    """The machine's speed drifts by more than the target's margin, so the two inputs take turns."""
+def growth_side_by_side(operation, small, large, peak_mb):
+    """The growth of time, without two effects that outweigh the target's margin.
+
+    The machine's speed drifts, so the inputs take turns. And a virtual machine may take ten times
+    as long for memory that it has not used lately, which only the large input would meet, so that
+    much memory is touched first.
+    """
     ratios, spent_s = [], 0
     while len(ratios) < 5 and spent_s < 60:
         before = [call(operation, small)[0] for _ in range(5)]
+        np.ones(round(1.5e6 * peak_mb), np.uint8)
         seconds = call(operation, large)[0]
         after = [call(operation, small)[0] for _ in range(5)]
         ratios.append(seconds / np.mean(before + after))
@@ -88,7 +94,8 @@ def growth_side_by_side(operation, small, large):
 def check_growth(table, inputs, small, large):
     seconds = table["seconds", large] / table["seconds", small]
     for operation in seconds.index[seconds > MAX_GROWTH]:
-        again = growth_side_by_side(operation, inputs[small], inputs[large])
+        peak_mb = table["MB", large][operation]
+        again = growth_side_by_side(operation, inputs[small], inputs[large], peak_mb)
         print(f"{operation} grew {seconds[operation]:.1f} times, and side by side {again:.1f}")
         seconds[operation] = again
     megabytes = table["MB", large] / table["MB", small].clip(LEAST_MB)

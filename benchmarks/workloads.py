@@ -105,11 +105,12 @@ def command(*arguments):
     """Run the command line under a small parent, and return its peak memory in megabytes."""
     code = (
         "import resource, subprocess, sys;"
-        "subprocess.run(sys.argv[1:], check=True, capture_output=True);"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)"
     )
     line = [sys.executable, "-c", code, sys.executable, "-m", "sktmd", *map(str, arguments)]
-    return float(subprocess.check_output(line))
+    done = subprocess.run(line, capture_output=True, text=True, check=False)
+    return sys.exit(done.stderr) if done.returncode else float(done.stdout)
 
 
 _WIDE = sktmd.WindowFeaturizer(window_s=120.0, features=["vertical_std", "horizontal_std"])
