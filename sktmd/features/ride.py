@@ -5,6 +5,7 @@ are logarithms, which makes their spread over a window independent of how firmly
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -35,15 +36,21 @@ def ride_signals(
     how: GravityMethod | None = None,
 ) -> Signal:
     """One channel for each of ``RIDE_SIGNALS[sensor]``."""
+    channels = partial(_channels, sensor=sensor, accelerometer=accelerometer, how=how)
     signal = resample(samples, sensor, RATE_HZ)
+    return signal.map_blocks(channels, RIDE_CONTEXT.past_s).at_rate(rate_hz)
 
+
+def _channels(
+    signal: Signal, sensor: str, accelerometer: Samples | None, how: GravityMethod | None
+) -> np.ndarray:
     def mean(values: np.ndarray, window_s: float) -> np.ndarray:
         # Centred where that looks at most 1 s ahead, so that live use is possible.
         return signal.with_values(values).averaged(window_s, min(window_s / 2, 1.0)).values
 
     if accelerometer is None or how is None:
         channels = _field(signal, mean) if sensor == "magnetometer" else _pressure(signal, mean)
-        return signal.with_values(np.vstack(channels)).at_rate(rate_hz)
+        return np.vstack(channels)
     gravity = estimate_gravity(accelerometer, how).on(signal)
     up = np.nan_to_num(gravity / _norm(gravity))
     if sensor == "accelerometer":
@@ -51,8 +58,7 @@ def ride_signals(
     else:
         acceleration = resample(accelerometer, "accelerometer", RATE_HZ).on(signal)
         channels = _rotation(signal, np.nan_to_num(acceleration), up, mean)
-    known = np.where(np.isnan(gravity[0]), np.nan, np.vstack(channels))
-    return signal.with_values(known).at_rate(rate_hz)
+    return np.where(np.isnan(gravity[0]), np.nan, np.vstack(channels))
 
 
 Mean = Callable[[np.ndarray, float], np.ndarray]

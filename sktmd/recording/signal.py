@@ -1,5 +1,6 @@
 """Evenly sampled signals, and where a row's window lies in one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,6 +9,7 @@ import numpy as np
 from sktmd.recording.jit import jit
 
 MIN_WINDOW_S = 2.0
+BLOCK_SAMPLES = 2**16
 _EDGE_S = 1.0  # sensors of one phone start and stop this far apart
 
 
@@ -88,6 +90,29 @@ class Signal:
         """The sliding mean over a window that ends ``lookahead_s`` after each sample."""
         width, ahead = n_samples(window_s, self.rate_hz), round(lookahead_s * self.rate_hz)
         return self.with_values(_sliding_mean(self.values, self.bounds, width, ahead))
+
+    def map_blocks(self, function: Callable[[Self], np.ndarray], margin_s: float) -> Self:
+        """``function(self)``, in blocks so that its intermediate results stay small.
+
+        It gives values of shape (channels, samples), and may look ``margin_s`` to either side.
+        """
+        size, margin = self.bounds[-1], n_samples(margin_s, self.rate_hz)
+        if size <= BLOCK_SAMPLES:
+            return self.with_values(function(self))
+        for start in range(0, size, BLOCK_SAMPLES):
+            low, high = max(start - margin, 0), min(start + BLOCK_SAMPLES + margin, size)
+            block = function(self._part(low, high))[:, start - low :][:, :BLOCK_SAMPLES]
+            if not start:
+                values = np.empty((len(block), size), block.dtype)
+            values[:, start : start + BLOCK_SAMPLES] = block
+        return self.with_values(values)
+
+    def _part(self, low: int, high: int) -> Self:
+        """The samples from one position up to another."""
+        a, b = np.searchsorted(self.bounds, [low + 1, high]) - [1, 0]
+        bounds = self.bounds[a : b + 1].clip(low, high)
+        first = self.first[a:b] + bounds[:-1] - self.bounds[a:b]
+        return type(self)(self.rate_hz, first, bounds - low, self.values[:, low:high].copy())
 
 
 def empty_signal(starts: np.ndarray, ends: np.ndarray, rate_hz: float) -> tuple[Signal, np.ndarray]:

@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 import sktmd
 from sktmd.features import pieces
 from sktmd.features.sets import SETS
+from sktmd.recording import signal
 from sktmd.recording.rows import drop_sensors
 from sktmd.recording.sensors import MODEL_SENSORS, SENSORS
 
@@ -61,6 +62,17 @@ def test_a_slow_recording_gives_the_same_in_pieces_as_whole(featurizer, monkeypa
     in_pieces = featurizer.transform(X)
     monkeypatch.setattr(pieces, "MAX_GROWTH", np.inf)
     same(in_pieces, featurizer.transform(X))
+
+
+@pytest.mark.parametrize("sensor", SETS["ride"])
+@pytest.mark.parametrize("block", [137, 410, 1000])
+def test_ride_features_are_the_same_in_blocks(sensor, block, monkeypatch):
+    X = rows(noisy(rate_hz=20, time=np.concatenate([clock(41, 20), 70 + clock(200, 20)])))
+    featurizer = sktmd.WindowFeaturizer(sensor, 32, "ride", rate_hz=2)
+    whole = featurizer.transform(X)
+    monkeypatch.setattr(signal, "BLOCK_SAMPLES", block)
+    sktmd.clear_cache()
+    same(featurizer.transform(X), whole)
 
 
 @pytest.mark.parametrize("rate_hz", [10, 50, 100])
