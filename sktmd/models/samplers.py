@@ -19,11 +19,15 @@ BLOCK_ROWS = 2048
 
 def distinct_rows(points: np.ndarray, distance: float) -> np.ndarray:
     """Whether each point is at least ``distance`` from all earlier points that were kept."""
-    near = euclidean_distances(points) < distance
     keep = np.ones(len(points), bool)
-    for i in range(len(points)):
-        if keep[i]:
-            keep[i + 1 :] &= ~near[i, i + 1 :]
+    for some in gen_batches(len(points), 128):
+        # Only the points that are still in play are compared.
+        rest = some.start + np.flatnonzero(keep[some.start :])
+        if own := np.count_nonzero(keep[some]):
+            near = euclidean_distances(points[rest[:own]], points[rest]) < distance
+            for i in range(own):
+                if keep[rest[i]]:
+                    keep[rest[i + 1 :]] &= ~near[i, i + 1 :]
     return keep
 
 

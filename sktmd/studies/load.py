@@ -11,6 +11,7 @@ import pandas as pd
 
 from sktmd.studies import store
 
+_BATCH = 100
 _AGAIN = "Run sktmd features or sktmd.write_features again, which keeps the other tables."
 
 
@@ -62,11 +63,10 @@ def load_features(
         warnings.warn(f"{folder} leaves out {_some(skipped)}, which failed.", stacklevel=2)
 
     settings = manifest["settings"]
-    if not (tables := [table for table in map(store.read_table, paths) if len(table)]):
+    if (X := _join(paths)) is None:
         raise ValueError(
             f"No label covers a whole row of {settings['step_s']:g} s. Are its times in seconds?"
         )
-    X = pd.concat(tables, ignore_index=True)
     y = X.pop("mode")
     X.attrs = {
         "dropped_rows": dict(dropped),
@@ -74,6 +74,15 @@ def load_features(
         "featurizers": json.dumps(settings["featurizers"], sort_keys=True),
     }
     return X, y
+
+
+def _join(paths: list[Path]) -> pd.DataFrame | None:
+    """The rows of all tables, joined in batches, since a short table is mostly overhead."""
+    batches = []
+    for at in range(0, len(paths), _BATCH):
+        tables = [table for table in map(store.read_table, paths[at : at + _BATCH]) if len(table)]
+        batches += [pd.concat(tables)] if tables else []
+    return pd.concat(batches, ignore_index=True) if batches else None
 
 
 def _changed_sources(manifest: dict[str, Any]) -> list[str]:

@@ -6,6 +6,7 @@ from numpy.testing import assert_array_equal
 from sklearn.base import clone
 
 import sktmd
+from sktmd.models.samplers import distinct_rows
 
 SAMPLERS = [sktmd.RedundancySampler(random_state=0), sktmd.NoveltySampler(random_state=0)]
 
@@ -55,3 +56,12 @@ def test_novelty_takes_rows_with_a_whole_pipeline(trips):
 def test_rows_in_place_of_features_name_the_fix(sampler, trips):
     with pytest.raises(TypeError, match="Put a featurizer before it"):
         clone(sampler).fit_resample(*trips)
+
+
+@pytest.mark.parametrize("distance", [0.02, 0.1, 0.5])
+def test_distinct_rows_are_those_of_a_plain_greedy_pass(distance):
+    points, kept = np.random.default_rng(0).random((500, 3)), []
+    for i, point in enumerate(points):
+        if (np.linalg.norm(points[kept] - point, axis=1) >= distance).all():
+            kept.append(i)
+    assert np.flatnonzero(distinct_rows(points, distance)).tolist() == kept
