@@ -13,6 +13,7 @@ import os
 import re
 import sys
 import time
+import tracemalloc
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -105,10 +106,21 @@ def check_growth(table, inputs, small, large):
             yield report(what, growth.max(), at_most=MAX_GROWTH)
 
 
+def allocated_mb(operation, i):
+    """The peak of NumPy's and numba's arrays, without the holes that they leave in a used heap."""
+    sktmd.clear_cache()
+    tracemalloc.start()
+    OPERATIONS[operation](i)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
 def check_featurizing(table, inputs, name):
-    if len(peaks := table["MB", name].filter(FEATURIZING)):
-        what = f"Featurizing's memory over the input's, {name}, at worst {peaks.idxmax()}"
-        yield report(what, peaks.max() / inputs[name].megabytes, at_most=2)
+    if peaks := {op: allocated_mb(op, inputs[name]) for op in FEATURIZING if op in table.index}:
+        worst = max(peaks, key=peaks.get)
+        what = f"Featurizing's memory over the input's, {name}, at worst {worst}"
+        yield report(what, peaks[worst] / inputs[name].megabytes, at_most=2)
 
 
 def main(folder, only, hours):

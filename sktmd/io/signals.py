@@ -65,7 +65,7 @@ class Signals:
             if not (time[1:] >= time[:-1]).all():
                 order = np.argsort(time, kind="stable")
                 time, values = time[order], values[order]
-            keep = np.append(True, np.logical_or.reduce([v[1:] != v[:-1] for v in values.T]))
+            keep = np.append(True, reduce(np.logical_or, (values[1:] != values[:-1]).T))
             edges = np.flatnonzero(np.diff(keep, append=True))
             firsts, lasts = edges[::2], edges[1::2]  # of the runs of equal values
             long = (time[lasts] >= time[firsts] + HOLD_S) & np.isfinite(time[lasts])
@@ -73,7 +73,7 @@ class Signals:
                 periods = (time[first : last + 1] - time[first]) // HOLD_S
                 keep[first + 1 : last + 1] = periods[1:] != periods[:-1]
             if not keep.all():
-                time, values = time[keep], values.T.compress(keep, axis=1).T
+                time, values = time.compress(keep), values.compress(keep, axis=0)
             self.sensors[sensor] = (time, values)
 
 
