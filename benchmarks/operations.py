@@ -100,6 +100,12 @@ def check_growth(table, inputs, small, large):
         print(f"{operation} grew {seconds[operation]:.1f} times, and side by side {again:.1f}")
         seconds[operation] = again
     megabytes = table["MB", large] / table["MB", small].clip(LEAST_MB)
+    for operation in megabytes.index[megabytes > MAX_GROWTH]:
+        if not operation.startswith("sktmd"):  # a small input may have fitted into the heap's holes
+            less, more = (allocated_mb(operation, inputs[name]) for name in (small, large))
+            again = more / max(less, LEAST_MB)
+            print(f"{operation} held {megabytes[operation]:.1f} times more, allocated {again:.1f}")
+            megabytes[operation] = again
     for name, growth in {"time": seconds.dropna(), "memory": megabytes.dropna()}.items():
         if len(growth):
             what = f"Growth of {name} from {small} to {large}, at worst {growth.idxmax()}"
@@ -107,7 +113,7 @@ def check_growth(table, inputs, small, large):
 
 
 def allocated_mb(operation, i):
-    """The peak of NumPy's and numba's arrays, without the holes that they leave in a used heap."""
+    """The exact peak of objects and arrays, whatever holes the heap has. It leaves out Arrow's."""
     sktmd.clear_cache()
     tracemalloc.start()
     OPERATIONS[operation](i)
