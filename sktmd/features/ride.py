@@ -36,29 +36,33 @@ def ride_signals(
     how: GravityMethod | None = None,
 ) -> Signal:
     """One channel for each of ``RIDE_SIGNALS[sensor]``."""
-    channels = partial(_channels, sensor=sensor, accelerometer=accelerometer, how=how)
+    gravity = acceleration = None
+    if accelerometer is not None and how is not None:
+        gravity = estimate_gravity(accelerometer, how)
+        if sensor == "gyroscope":
+            acceleration = resample(accelerometer, "accelerometer", RATE_HZ)
+    channels = partial(_channels, sensor=sensor, gravity=gravity, acceleration=acceleration)
     signal = resample(samples, sensor, RATE_HZ)
     return signal.map_blocks(channels, RIDE_CONTEXT.past_s).at_rate(rate_hz)
 
 
 def _channels(
-    signal: Signal, sensor: str, accelerometer: Samples | None, how: GravityMethod | None
+    signal: Signal, sensor: str, gravity: Signal | None, acceleration: Signal | None
 ) -> np.ndarray:
     def mean(values: np.ndarray, window_s: float) -> np.ndarray:
         # Centred where that looks at most 1 s ahead, so that live use is possible.
         return signal.with_values(values).averaged(window_s, min(window_s / 2, 1.0)).values
 
-    if accelerometer is None or how is None:
+    if gravity is None:
         channels = _field(signal, mean) if sensor == "magnetometer" else _pressure(signal, mean)
         return np.vstack(channels)
-    gravity = estimate_gravity(accelerometer, how).on(signal)
-    up = np.nan_to_num(gravity / _norm(gravity))
-    if sensor == "accelerometer":
+    vectors = gravity.on(signal)
+    up = np.nan_to_num(vectors / _norm(vectors))
+    if acceleration is None:
         channels = _acceleration(signal.values, up, mean)
     else:
-        acceleration = resample(accelerometer, "accelerometer", RATE_HZ).on(signal)
-        channels = _rotation(signal, np.nan_to_num(acceleration), up, mean)
-    return np.where(np.isnan(gravity[0]), np.nan, np.vstack(channels))
+        channels = _rotation(signal, np.nan_to_num(acceleration.on(signal)), up, mean)
+    return np.where(np.isnan(vectors[0]), np.nan, np.vstack(channels))
 
 
 Mean = Callable[[np.ndarray, float], np.ndarray]
