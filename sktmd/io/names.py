@@ -83,15 +83,15 @@ def key(name: Hashable) -> str:
 def unit_factor(quantity: str, unit: str) -> float:
     """What to multiply values in ``unit`` by to get our unit. No unit means ours."""
     factors = {name.lower(): factor for name, factor in UNITS[quantity].items()} | {"": 1.0}
-    if _plain_unit(unit) not in factors:
+    if (plain := _plain_unit(str(unit))) not in factors:
         raise ValueError(
             f"Unknown unit {unit!r} for {quantity}. Give units={{{quantity!r}: ...}} with one of: "
             f"{', '.join(UNITS[quantity])}."
         )
-    return factors[_plain_unit(unit)]
+    return factors[plain]
 
 
 @lru_cache(256)
 def _plain_unit(unit: str) -> str:
-    unit = re.sub(r"[\s^*]", "", re.sub("[\u00b5\u03bc]", "u", str(unit).lower()))
+    unit = re.sub(r"[\s^*]", "", re.sub("[\u00b5\u03bc]", "u", unit.lower()))
     return next((name for name, rule in _UNIT_SPELLINGS.items() if re.fullmatch(rule, unit)), unit)

@@ -152,6 +152,11 @@ def test_timezone_places_the_start():
     assert sktmd.read(frame, timezone="Asia/Tokyo").start_time.hour == 17
 
 
+def test_a_unit_that_is_no_text_is_named():
+    with pytest.raises(ValueError, match=r"Unknown unit \['ms'\] for time"):
+        sktmd.read(FRAME, units={"time": ["ms"]})
+
+
 def test_columns_and_units():
     frame = pd.DataFrame(MOTION.accelerometer / G, columns=[*"uvw"]).assign(clock=MOTION.ms)
     frame[["Gyro X (°/s)", "Gyro Y (°/s)", "Gyro Z (°/s)"]] = np.degrees(MOTION.gyroscope)
