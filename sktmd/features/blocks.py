@@ -11,7 +11,7 @@ from sktmd.recording.signal import Signal, n_samples
 
 _BLOCK_SAMPLES = 2**18
 
-Signals = Callable[[str], Signal | None]  # a signal by its name, or None if it cannot be had
+SignalByName = Callable[[str], Signal | None]  # None if the signal cannot be had
 
 
 class Column(NamedTuple):
@@ -25,7 +25,7 @@ class Column(NamedTuple):
 
 def fill_columns(
     table: np.ndarray,
-    parts: Iterable[tuple[Signals, np.ndarray, np.ndarray]],
+    parts: Iterable[tuple[SignalByName, np.ndarray, np.ndarray]],
     columns: Sequence[Column],
     rate_hz: float,
     lookahead_s: float,
