@@ -62,10 +62,7 @@ def against_other_tools():
     runs = {name: (model, three) for name, model in models.items()}
     runs["sktmd, all five sensors"] = models["sktmd"], five
     for name, (model, recordings) in runs.items():
-        repeats = 1 if name == "TSFEL" else 5
-        seconds[name] = cpu_seconds(
-            lambda m=model, r=recordings: m.predict(sktmd.make_windows(r)), repeats
-        )
+        seconds[name] = cpu_seconds(lambda m=model, r=recordings: m.predict(sktmd.make_windows(r)))
         print(f"{name:>23}: {seconds[name] / hours:.3f} s for each hour of recording")
     return [
         report("Times TSFEL", seconds["TSFEL"] / seconds["sktmd"], at_least=100),

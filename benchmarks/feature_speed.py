@@ -138,7 +138,7 @@ def against_other_tools(hours):
     X = sktmd.make_windows(sktmd.Recording(barometer=(time, x)), STEP / RATE_HZ)[1:]
     featurizer = sktmd.WindowFeaturizer("barometer", features=list(PLAIN))
     np.testing.assert_allclose(featurizer.transform(X), with_numpy(x), 1e-3, 1e-4)
-    ours = len(X) / cpu_seconds(lambda: featurizer.transform(X), 15)
+    ours = len(X) / cpu_seconds(lambda: featurizer.transform(X))
     tools = {
         "NumPy": (with_numpy, x),
         "seglearn": (with_seglearn, x),
@@ -147,7 +147,7 @@ def against_other_tools(hours):
         "TSFEL": (with_tsfel, x[: 300 * STEP]),
     }
     speeds = {
-        name: len(windows(part)) / cpu_seconds(lambda tool=tool, part=part: tool(part), 3)
+        name: len(windows(part)) / cpu_seconds(lambda tool=tool, part=part: tool(part))
         for name, (tool, part) in tools.items()
     }
     print(f"A signal of {hours} hours")
