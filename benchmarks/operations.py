@@ -22,7 +22,7 @@ import pandas as pd
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 from timing import report
-from workloads import FEATURIZING, OPERATIONS, Input, applies
+from workloads import FEATURIZING, OPERATIONS, PREPARE, Input, applies
 
 import sktmd
 
@@ -136,8 +136,8 @@ def main(folder, only, hours):
     for operation in filter(lambda name: re.search(only, name), OPERATIONS):
         own = {name: i for name, i in inputs.items() if applies(operation, i)}
         for at, (name, i) in enumerate(own.items()):
-            if operation == "load_features":
-                sktmd.write_features(i.index, i.tables)  # unless they are there already
+            if operation in PREPARE:
+                PREPARE[operation](i)
             if not at:
                 call(operation, i)  # imports and compiles
             results[operation, name] = measure(operation, i)

@@ -4,7 +4,8 @@ import io
 import shutil
 import subprocess
 import sys
-from functools import cache
+from copy import copy
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,7 @@ class Input:
     """``count`` labelled recordings: as rows, as features, and as files in ``folder``."""
 
     def __init__(self, folder, seconds, count, rate_hz):
-        self.folder, self.count = folder, count
+        self.folder, self.seconds, self.count, self.rate_hz = folder, seconds, count, rate_hz
         self.recordings = simulate(seconds, count, rate_hz)
         arrays = [r.samples(sensor) for r in self.recordings for sensor in r.sensors]
         self.megabytes = sum(s.time.nbytes + s.values.nbytes for s in arrays) / 1e6
@@ -47,6 +48,15 @@ class Input:
         rows = self.X.assign(path=[self.files / r.name for r in self.X["recording"]], mode=self.y)
         legs = rows.groupby(["path", "trip", "mode"]).agg({"start": "min", "end": "max"})
         legs.to_csv(self.index)
+
+    @cached_property
+    def evaluation(self):
+        return sktmd.evaluate(sktmd.make_collin(), self.X, self.y, n_folds=2)
+
+    @cached_property
+    def stored(self):
+        sktmd.write_features(self.index, self.tables)
+        return sktmd.load_features(self.tables)
 
     def no_tables(self):
         shutil.rmtree(self.tables, ignore_errors=True)
@@ -74,11 +84,37 @@ def simulate(seconds, count, rate_hz):
     return recordings
 
 
+MODELS = {
+    "detector": sktmd.make_detector(),
+    "mstmd": sktmd.make_mstmd(estimator=DecisionTreeClassifier()),
+    "networks": sktmd.make_mstmd(estimator=sktmd.SensorCNN(epochs=1)),
+    "raw": sktmd.make_mstmd("raw", estimator=sktmd.RawCNN(epochs=1)),
+    "fang": sktmd.make_fang(),
+    "monosense": sktmd.make_monosense(),
+}
+
+
 @cache
 def trained(name):
-    trees = DecisionTreeClassifier()
-    model = sktmd.make_detector() if name == "detector" else sktmd.make_mstmd(estimator=trees)
-    return model.fit(*sktmd.simulate_trips(20, random_state=0))
+    return clone(MODELS[name]).fit(*sktmd.simulate_trips(20, random_state=0))
+
+
+def simulate_legs(i):
+    modes = np.resize(MODES, count := int(np.ceil(i.seconds / LEG_S)))
+    legs = [(mode, i.seconds / count) for mode in modes]
+    return sktmd.simulate_recording(legs, rate_hz=i.rate_hz, random_state=0)
+
+
+def from_array(i):
+    """As many windows of three sensors as the input has rows."""
+    first = [i.recordings[0].samples(sensor).values[: 5 * i.rate_hz].T for sensor in FOUR[:3]]
+    array = np.broadcast_to(np.vstack(first), (len(i.X), 9, 5 * i.rate_hz))
+    return sktmd.windows_from_array(array, FOUR[:3], i.rate_hz)
+
+
+def train_on_tables(i):
+    X, y = i.stored
+    return sktmd.on_recordings(sktmd.on_tables(X).fit(X, y))
 
 
 def stream(recording):
@@ -132,18 +168,28 @@ ON_ANY = {
     "load_dataset": lambda i: sktmd.load_dataset(i.index, n_jobs=1),
     "describe": lambda i: [len(recording.describe()) for recording in i.recordings],
     "make_windows": lambda i: sktmd.make_windows(i.recordings),
+    "windows_from_array": from_array,
+    "simulate_trips": lambda i: sktmd.simulate_trips(
+        i.count, n_legs=1, leg_s=i.seconds, rate_hz=i.rate_hz, random_state=0
+    ),
     **FEATURIZING,
     "RawWindows": lambda i: sktmd.RawWindows().transform(i.rows),
     "the detector's predict": lambda i: trained("detector").predict(i.X),
+    "Fang's predict": lambda i: trained("fang").predict(i.X),
+    "MonoSense's predict": lambda i: trained("monosense").predict(i.X),
+    "SensorCNN's predict": lambda i: trained("networks").predict(i.X),
+    "RawCNN's predict": lambda i: trained("raw").predict(i.X),
     "to_legs": lambda i: sktmd.to_legs(i.X, i.probabilities, ["bus", "car", "walk"]),
     "detect": lambda i: [len(sktmd.detect(recording)) for recording in i.recordings],
     "save_model, load_model": save_and_load,
     "write_features": lambda i: sktmd.write_features(i.index, i.no_tables()),
     "load_features": lambda i: sktmd.load_features(i.tables),
     "sktmd detect": lambda i: command("detect", i.files),
+    "sktmd detect --report": lambda i: command("detect", i.files, "--report", i.folder / "a.html"),
     "sktmd features": lambda i: command("features", i.index, "--output", i.no_tables()),
 }
 ON_ONE_RECORDING = {
+    "simulate_recording": simulate_legs,
     "StreamingDetector": lambda i: stream(*i.recordings),
     "plot_timeline": lambda i: draw(sktmd.plot_timeline, *i.recordings, sktmd.to_legs(i.X, i.y)),
     "plot_turns_stops": lambda i: draw(sktmd.plot_turns_stops, *i.recordings),
@@ -153,14 +199,32 @@ ON_SEVERAL_TRIPS = {
     "RedundancySampler": lambda i: sktmd.RedundancySampler().fit_resample(i.features, i.y),
     "NoveltySampler": lambda i: sktmd.NoveltySampler().fit_resample(i.features, i.y),
     "plot_discriminants": lambda i: draw(sktmd.plot_discriminants, i.features, i.y),
-    "the detector's fit": lambda i: clone(trained("detector")).fit(i.X, i.y),
+    "PhoneAugmenter": lambda i: sktmd.PhoneAugmenter().fit_resample(i.X, i.y),
+    "ContextMixer": lambda i: sktmd.ContextMixer().fit_resample(
+        i.stored[0].filter(like="__"), i.stored[1]
+    ),
+    "the detector's fit": lambda i: clone(MODELS["detector"]).fit(i.X, i.y),
+    "on_tables, fit, on_recordings": train_on_tables,
+    "SensorCNN's fit, one epoch": lambda i: clone(MODELS["networks"]).fit(i.X, i.y),
+    "RawCNN's fit, one epoch": lambda i: clone(MODELS["raw"]).fit(i.X, i.y),
+    "AbstainingClassifier's fit, Collin's model": lambda i: sktmd.AbstainingClassifier(
+        sktmd.make_collin(), max_error=0.2, cv=3
+    ).fit(i.X, i.y),
     "evaluate, Collin's model": lambda i: sktmd.evaluate(sktmd.make_collin(), i.X, i.y, n_folds=2),
+    "plot_error_coverage": lambda i: draw(sktmd.plot_error_coverage, copy(i.evaluation)),
     "sktmd train": lambda i: command("train", i.index, "--output", i.folder / "own.sktmd"),
-    "sktmd evaluate, Collin's model": lambda i: command(
-        "evaluate", i.index, "--recipe", "collin", "--folds", 2
+    "sktmd evaluate --report, Collin's model": lambda i: command(
+        "evaluate", i.index, "--recipe", "collin", "--folds", 2, "--report", i.folder / "b.html"
     ),
 }
 OPERATIONS = ON_ANY | ON_ONE_RECORDING | ON_SEVERAL_TRIPS
+# What an operation needs, and is not to be timed with it.
+PREPARE = {
+    "load_features": lambda i: sktmd.write_features(i.index, i.tables),
+    "ContextMixer": lambda i: i.stored,
+    "on_tables, fit, on_recordings": lambda i: i.stored,
+    "plot_error_coverage": lambda i: i.evaluation,
+}
 
 
 def applies(operation, i):
