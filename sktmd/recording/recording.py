@@ -120,7 +120,10 @@ class Recording:
         return self.name, str(self.start_time), digests
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Recording) and self._identity() == other._identity()
+        # Names first: pandas also compares unrelated recordings, and a digest reads every sample.
+        if not isinstance(other, Recording) or self.name != other.name:
+            return False
+        return self._identity() == other._identity()
 
     def __lt__(self, other: "Recording") -> bool:  # pandas sorts the keys of a groupby
         return self._identity() < other._identity()

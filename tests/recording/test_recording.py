@@ -48,6 +48,12 @@ def test_use_changes_neither_pickle_nor_equality():
     assert pickle.loads(pickle.dumps(recording)) == recording != noisy(10, seed=1)
 
 
+def test_recordings_of_other_names_differ_without_reading_their_samples(monkeypatch):
+    a, b = noisy(10, name="a"), noisy(10, name="b")
+    monkeypatch.delattr("sktmd.recording.samples.Samples.digest")
+    assert a != b
+
+
 @pytest.mark.parametrize(
     ("sensors", "message"),
     [
