@@ -5,7 +5,7 @@ Studies are small: a mode often comes from three or four phones, in files of one
 
 from collections.abc import Collection, Mapping
 from functools import partial
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -19,9 +19,9 @@ from sktmd.recording.modes import FAMILIES, family_names
 from sktmd.recording.recording import Recording
 from sktmd.recording.rows import by_recording, drop_sensors, map_recordings
 from sktmd.recording.samples import Samples
+from sktmd.recording.signal import BLOCK_SAMPLES
 
-_MOTION = ("accelerometer", "gyroscope")
-_GYROSCOPE_RANGE = 35.0  # rad/s
+_MOTION = {"accelerometer": np.inf, "gyroscope": 35.0}  # each sensor's range, in its own unit
 _KNOT_S = 60.0
 _SLOW_KNOTS = 3  # a slow spell is longer than the longest window
 _BLIND_EVERY = 5
@@ -81,24 +81,41 @@ class PhoneAugmenter(BaseEstimator):
         spells = (np.arange(len(knots)) + random.integers(_SLOW_KNOTS)) // _SLOW_KNOTS
         chance, pace = random.random((2, spells[-1] + 1))[:, spells]
         rates_hz = np.where(chance < self.slow_share, 2 * 7.5**pace, 1e6)
-        sensors = {}
-        for sensor in recording.sensors:
-            samples = recording.samples(sensor)
-            time, values = samples.time, samples.values
-            if sensor in _MOTION and len(time) > 1:
-                sizes = (max(1, round(s / samples.median_step_s)) for s in (1.5, 0.15))
-                steady, dull = (uniform_filter1d(values, size, axis=0) for size in sizes)
-                level = np.interp(time, knots, np.exp(0.6 * levels))[:, None]
-                sharp = np.interp(time, knots, np.exp(1.5 * sharpness))[:, None]
-                values = steady + level * (dull - steady + sharp * (values - dull))
-                if sensor == "gyroscope":
-                    values = values.clip(-_GYROSCOPE_RANGE, _GYROSCOPE_RANGE)
-                # A slow phone skips samples; it does not filter them.
-                ticks = np.floor(time * rates_hz[np.searchsorted(knots, time, "right") - 1])
-                kept = np.diff(ticks, prepend=np.nan) != 0
-                samples = Samples(time[kept], values[kept])
-            sensors[sensor] = samples
+        minutes = _Minutes(knots, np.exp(0.6 * levels), np.exp(1.5 * sharpness), rates_hz)
+        sensors = {sensor: recording.samples(sensor) for sensor in recording.sensors}
+        for sensor, limit in _MOTION.items():
+            if sensor in sensors and len(sensors[sensor].time) > 1:
+                sensors[sensor] = minutes.apply(sensors[sensor], limit)
         return recording._with(_samples=sensors)  # a rare gain would fail the check of units
+
+
+class _Minutes(NamedTuple):
+    """What is done to each minute: a gain on its vibration, one on the fast part, and a rate."""
+
+    knots: np.ndarray
+    levels: np.ndarray
+    sharpness: np.ndarray
+    rates_hz: np.ndarray
+
+    def apply(self, samples: Samples, limit: float) -> Samples:
+        """The altered samples, made in blocks so that the intermediate results stay small."""
+        sizes = [max(1, round(s / samples.median_step_s)) for s in (1.5, 0.15)]
+        margin, parts = sizes[0], []
+        block = max(BLOCK_SAMPLES, 4 * margin)
+        for start in range(0, len(samples.time), block):
+            near = slice(max(start - margin, 0), start + block + margin)
+            time, values = samples.time[near], samples.values[near]
+            steady, dull = (uniform_filter1d(values, size, axis=0) for size in sizes)
+            level = np.interp(time, self.knots, self.levels)[:, None]
+            sharp = np.interp(time, self.knots, self.sharpness)[:, None]
+            values = steady + level * (dull - steady + sharp * (values - dull))
+            # A slow phone skips samples; it does not filter them.
+            ticks = np.floor(time * self.rates_hz[np.searchsorted(self.knots, time, "right") - 1])
+            own = start - near.start
+            kept = own + np.flatnonzero(np.diff(ticks, prepend=np.nan)[own : own + block])
+            parts.append((time[kept], values.take(kept, axis=0).clip(-limit, limit)))
+        times, blocks = zip(*parts, strict=True)
+        return Samples(np.concatenate(times), np.concatenate(blocks))
 
 
 def _can_lose_gravity(recording: Recording) -> bool:

@@ -32,6 +32,19 @@ def test_alters_vibration_but_not_gravity_or_other_sensors():
     assert again["recording"][1] == altered
 
 
+def test_blocks_leave_no_seams(monkeypatch):
+    X = sktmd.make_windows(noisy(300))
+    augmenter, copies = PhoneAugmenter(slow_share=0.5, random_state=0), []
+    for size in (10**6, 701):
+        monkeypatch.setattr("sktmd.models.augmenting.BLOCK_SAMPLES", size)
+        copies.append(augmenter.fit_resample(X, ["bus"] * len(X))[0]["recording"][1])
+    for sensor in ("accelerometer", "gyroscope"):
+        whole, in_blocks = (copy.samples(sensor) for copy in copies)
+        assert 701 < len(whole.time) < 30_000
+        np.testing.assert_array_equal(in_blocks.time, whole.time)
+        np.testing.assert_allclose(in_blocks.values, whole.values, atol=1e-9)
+
+
 def test_an_extreme_gain_is_not_taken_for_a_wrong_unit():
     X = sktmd.make_windows([noisy(10, seed=seed) for seed in range(20)])
     drawn, _ = PhoneAugmenter(strength=8, random_state=0).fit_resample(X, ["bus"] * len(X))
