@@ -19,7 +19,7 @@ from sktmd.recording.modes import FAMILIES, family_names
 from sktmd.recording.recording import Recording
 from sktmd.recording.rows import by_recording, drop_sensors, map_recordings
 from sktmd.recording.samples import Samples
-from sktmd.recording.signal import BLOCK_SAMPLES
+from sktmd.recording.signal import BLOCK_SAMPLES, overlapping_blocks
 
 _MOTION = {"accelerometer": np.inf, "gyroscope": 35.0}  # each sensor's range, in its own unit
 _KNOT_S = 60.0
@@ -102,8 +102,7 @@ class _Minutes(NamedTuple):
         sizes = [max(1, round(s / samples.median_step_s)) for s in (1.5, 0.15)]
         margin, parts = sizes[0], []
         block = max(BLOCK_SAMPLES, 4 * margin)
-        for start in range(0, len(samples.time), block):
-            near = slice(max(start - margin, 0), start + block + margin)
+        for near, own in overlapping_blocks(len(samples.time), block, margin):
             time, values = samples.time[near], samples.values[near]
             steady, dull = (uniform_filter1d(values, size, axis=0) for size in sizes)
             level = np.interp(time, self.knots, self.levels)[:, None]
@@ -111,8 +110,7 @@ class _Minutes(NamedTuple):
             values = steady + level * (dull - steady + sharp * (values - dull))
             # A slow phone skips samples; it does not filter them.
             ticks = np.floor(time * self.rates_hz[np.searchsorted(self.knots, time, "right") - 1])
-            own = start - near.start
-            kept = own + np.flatnonzero(np.diff(ticks, prepend=np.nan)[own : own + block])
+            kept = own.start + np.flatnonzero(np.diff(ticks, prepend=np.nan)[own])
             parts.append((time[kept], values.take(kept, axis=0).clip(-limit, limit)))
         times, blocks = zip(*parts, strict=True)
         return Samples(np.concatenate(times), np.concatenate(blocks))

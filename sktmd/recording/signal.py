@@ -1,6 +1,6 @@
 """Evenly sampled signals, and where a row's window lies in one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -21,6 +21,13 @@ def tick_at(time_s: np.ndarray, rate_hz: float) -> np.ndarray:
 def n_samples(duration_s: float, rate_hz: float) -> int:
     """How many samples a duration holds; at least one."""
     return max(1, round(duration_s * rate_hz))
+
+
+def overlapping_blocks(size: int, block: int, margin: int) -> Iterator[tuple[slice, slice]]:
+    """Each block of ``size`` samples with its margins, and the block's own place within those."""
+    for start in range(0, size, block):
+        low, high = max(start - margin, 0), min(start + block + margin, size)
+        yield slice(low, high), slice(start - low, start - low + block)
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,12 +106,12 @@ class Signal:
         size, margin = self.bounds[-1], n_samples(margin_s, self.rate_hz)
         if size <= BLOCK_SAMPLES:
             return self.with_values(function(self))
-        for start in range(0, size, BLOCK_SAMPLES):
-            low, high = max(start - margin, 0), min(start + BLOCK_SAMPLES + margin, size)
-            block = function(self._part(low, high))[:, start - low :][:, :BLOCK_SAMPLES]
-            if not start:
+        values = np.empty(0)
+        for near, own in overlapping_blocks(size, BLOCK_SAMPLES, margin):
+            block = function(self._part(near.start, near.stop))
+            if not values.size:
                 values = np.empty((len(block), size), block.dtype)
-            values[:, start : start + BLOCK_SAMPLES] = block
+            values[:, near][:, own] = block[:, own]
         return self.with_values(values)
 
     def _part(self, low: int, high: int) -> Self:
