@@ -49,13 +49,19 @@ class Input:
         legs = rows.groupby(["path", "trip", "mode"]).agg({"start": "min", "end": "max"})
         legs.to_csv(self.index)
 
+    def evaluate(self):
+        return sktmd.evaluate(sktmd.make_collin(), self.X, self.y, n_folds=2)
+
+    def write_tables(self):
+        sktmd.write_features(self.index, self.tables)  # unless they are there already
+
     @cached_property
     def evaluation(self):
-        return sktmd.evaluate(sktmd.make_collin(), self.X, self.y, n_folds=2)
+        return self.evaluate()
 
     @cached_property
     def stored(self):
-        sktmd.write_features(self.index, self.tables)
+        self.write_tables()
         return sktmd.load_features(self.tables)
 
     def no_tables(self):
@@ -210,7 +216,8 @@ ON_SEVERAL_TRIPS = {
     "AbstainingClassifier's fit, Collin's model": lambda i: sktmd.AbstainingClassifier(
         sktmd.make_collin(), max_error=0.2, cv=3
     ).fit(i.X, i.y),
-    "evaluate, Collin's model": lambda i: sktmd.evaluate(sktmd.make_collin(), i.X, i.y, n_folds=2),
+    "evaluate, Collin's model": Input.evaluate,
+    # A copy, since an evaluation keeps its curve once that is computed.
     "plot_error_coverage": lambda i: draw(sktmd.plot_error_coverage, copy(i.evaluation)),
     "sktmd train": lambda i: command("train", i.index, "--output", i.folder / "own.sktmd"),
     "sktmd evaluate --report, Collin's model": lambda i: command(
@@ -220,7 +227,7 @@ ON_SEVERAL_TRIPS = {
 OPERATIONS = ON_ANY | ON_ONE_RECORDING | ON_SEVERAL_TRIPS
 # What an operation needs, and is not to be timed with it.
 PREPARE = {
-    "load_features": lambda i: sktmd.write_features(i.index, i.tables),
+    "load_features": Input.write_tables,
     "ContextMixer": lambda i: i.stored,
     "on_tables, fit, on_recordings": lambda i: i.stored,
     "plot_error_coverage": lambda i: i.evaluation,
